@@ -1,0 +1,141 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/git-tenon/git-tenon/pkg/internal/app"
+	"github.com/git-tenon/git-tenon/pkg/internal/msg"
+)
+
+var errHelp = errors.New("help requested")
+
+// dispatch finds the command that args name and runs it alone. The library is
+// given only that command, with its flags first: it would otherwise take flags
+// after a positional as positionals, claim the word "help", and report
+// mistakes in English.
+func dispatch(ctx context.Context, e *app.Env, program *cli.Command, args []string) error {
+	if len(args) > 0 && args[0] == "help" {
+		args = append(slices.Clone(args[1:]), "-h")
+	}
+	if slices.Equal(args, []string{"--version"}) {
+		args = []string{"version"}
+	}
+	command, path := program, program.Name
+	for len(args) > 0 && len(command.Subcommands) > 0 && !strings.HasPrefix(args[0], "-") {
+		next := command.Command(args[0])
+		if next == nil {
+			return msg.Hint(msg.Errorf("unknown command %q", args[0]),
+				"did you mean `%s %s`?", path, msg.Nearest(args[0], commandNames(command)))
+		}
+		command, path, args = next, path+" "+next.Name, args[1:]
+	}
+	flags, words, err := splitArgs(command, args)
+	if errors.Is(err, errHelp) {
+		printHelp(e.Stdout, path, command)
+		return nil
+	}
+	if err == nil {
+		err = checkWords(command, words)
+	}
+	if err != nil {
+		return msg.Hint(err, "`%s -h` shows the usage", path)
+	}
+	if command.Action == nil {
+		printHelp(e.Stderr, path, command)
+		return msg.Errorf("a command is needed")
+	}
+	single := &cli.App{
+		Name: path, Flags: command.Flags, Action: command.Action,
+		HideHelp: true, HideVersion: true, DisableSliceFlagSeparator: true,
+		Reader: e.Stdin, Writer: e.Stdout, ErrWriter: e.Stderr,
+		ExitErrHandler: func(*cli.Context, error) {},
+	}
+	return single.RunContext(ctx, slices.Concat([]string{path}, flags, []string{"--"}, words))
+}
+
+// splitArgs separates a command's flags, with their values, from its positionals.
+func splitArgs(command *cli.Command, args []string) (flags, words []string, err error) {
+	for i := 0; i < len(args); i++ {
+		arg := args[i]
+		if arg == "--" {
+			return flags, append(words, args[i+1:]...), nil
+		}
+		if arg == "-" || !strings.HasPrefix(arg, "-") {
+			words = append(words, arg)
+			continue
+		}
+		name, value, hasValue := strings.Cut(strings.TrimLeft(arg, "-"), "=")
+		if name == "h" || name == "help" {
+			return nil, nil, errHelp
+		}
+		at := slices.IndexFunc(command.Flags, func(f cli.Flag) bool { return slices.Contains(f.Names(), name) })
+		if at < 0 {
+			return nil, nil, unknownFlag(command, name)
+		}
+		_, isSwitch := command.Flags[at].(*cli.BoolFlag)
+		switch _, notBool := strconv.ParseBool(value); {
+		case isSwitch && !hasValue:
+			value = "true"
+		case isSwitch && notBool != nil:
+			return nil, nil, msg.Errorf("--%s takes no value", name)
+		case !hasValue && i+1 == len(args):
+			return nil, nil, msg.Errorf("--%s needs a value", name)
+		case !hasValue:
+			i++
+			value = args[i]
+		}
+		flags = append(flags, "--"+command.Flags[at].Names()[0]+"="+value)
+	}
+	return flags, words, nil
+}
+
+func unknownFlag(command *cli.Command, name string) error {
+	err := msg.Errorf("unknown flag --%s", name)
+	var known []string
+	for _, flag := range command.Flags {
+		known = append(known, flag.Names()[0])
+	}
+	if len(known) == 0 {
+		return err
+	}
+	return msg.Hint(err, "did you mean --%s?", msg.Nearest(name, known))
+}
+
+// checkWords holds the positionals to the command's ArgsUsage, in which [X] is
+// optional and X... repeats.
+func checkWords(command *cli.Command, words []string) error {
+	expected := strings.Fields(command.ArgsUsage)
+	if len(words) < len(expected) && !strings.HasPrefix(expected[len(words)], "[") {
+		return msg.Errorf("%s is missing", strings.TrimSuffix(expected[len(words)], "..."))
+	}
+	if len(words) > len(expected) && !strings.Contains(command.ArgsUsage, "...") {
+		return msg.Errorf("unexpected argument %q", words[len(expected)])
+	}
+	return nil
+}
+
+// choice returns the value of a flag that takes one of a few words, or "" when
+// it is absent and has no default.
+func choice(c *cli.Context, flag string, allowed ...string) (string, error) {
+	value := c.String(flag)
+	if (value != "" || c.IsSet(flag)) && !slices.Contains(allowed, value) {
+		return "", msg.Errorf("--%s takes one of %s, not %q", flag, strings.Join(allowed, ", "), value)
+	}
+	return value, nil
+}
+
+func commandNames(parent *cli.Command) []string {
+	var names []string
+	for _, command := range parent.Subcommands {
+		if !command.Hidden {
+			names = append(names, command.Name)
+		}
+	}
+	return names
+}

@@ -1,0 +1,9 @@
+package cli
+
+import (
+	"github.com/urfave/cli/v2"
+
+	"github.com/git-tenon/git-tenon/pkg/internal/app"
+)
+
+func inspectCommands(*app.Env) []*cli.Command { return nil }

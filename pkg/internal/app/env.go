@@ -1,0 +1,51 @@
+// Package app holds the use cases, one to a file. Each gathers its inputs,
+// calls the packages below and prints the result.
+package app
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"time"
+
+	"golang.org/x/term"
+
+	"github.com/git-tenon/git-tenon/pkg/internal/msg"
+)
+
+// Version is this release. scripts/package sets it from the tag.
+var Version = "0.1.0"
+
+// ErrFailed means that a command worked and its answer is no: exit code 2. The
+// command has already said why.
+var ErrFailed = errors.New("failed")
+
+// Env is what a use case gets from the process.
+type Env struct {
+	Stdin  io.Reader
+	Stdout io.Writer // results only
+	Stderr io.Writer // progress and advice
+	Now    func() time.Time
+}
+
+// say prints one line of the result.
+func (e *Env) say(format string, args ...any) {
+	fmt.Fprintln(e.Stdout, msg.Clean(msg.Sprintf(format, args...)))
+}
+
+// note prints one line of progress or advice.
+func (e *Env) note(format string, args ...any) {
+	fmt.Fprintln(e.Stderr, msg.Clean(msg.Sprintf(format, args...)))
+}
+
+// isTerminal reports whether a stream is a terminal.
+func isTerminal(stream any) bool {
+	file, ok := stream.(*os.File)
+	return ok && term.IsTerminal(int(file.Fd()))
+}
+
+// wantsColor reports whether output to w may be coloured.
+func wantsColor(w io.Writer) bool {
+	return isTerminal(w) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+}
