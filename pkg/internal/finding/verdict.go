@@ -1,0 +1,148 @@
+package finding
+
+// Schema names the JSON form of a Verdict.
+const Schema = "tenon-verify-ci/v1"
+
+// What Verdict.Head holds when no commit was judged.
+const (
+	HeadWorktree = "worktree"
+	HeadIndex    = "index"
+)
+
+// Verdict is the whole result of a verification. Its lists are never null.
+type Verdict struct {
+	Schema    string     `json:"schema"`
+	Tenon     string     `json:"tenon"`
+	Head      string     `json:"head"` // a commit id, HeadWorktree or HeadIndex
+	Base      string     `json:"base"` // the merge-base; "" if it is hidden
+	Selector  Selector   `json:"selector"`
+	Options   Options    `json:"options"`
+	Changes   []Change   `json:"changes"`
+	Suites    []Suite    `json:"suites"` // every required suite, once
+	Tests     Tests      `json:"tests"`
+	Approvals []Approval `json:"approvals"`
+	Findings  []Finding  `json:"findings"` // those of no single Change
+	Summary   Summary    `json:"summary"`
+	Trust     Trust      `json:"trust"`
+}
+
+// Selector says how the Changes were chosen.
+type Selector struct {
+	Kind  string `json:"kind"`  // since, change or all-open
+	Value string `json:"value"` // the ref or the Change
+}
+
+// Options are the flags that bear on the verdict.
+type Options struct {
+	Step          string `json:"step"`
+	Candidate     string `json:"candidate"`
+	RequireAnchor bool   `json:"requireAnchor"`
+	Run           string `json:"run"`
+}
+
+// Change is the verdict on one Change.
+type Change struct {
+	Change        string    `json:"change"`
+	Step          string    `json:"step"`
+	Abandoned     bool      `json:"abandoned"`
+	Policy        []string  `json:"policy"` // the levels applied
+	EvaluatedUser string    `json:"evaluatedUser"`
+	Chains        []Chain   `json:"chains"`
+	Anchor        string    `json:"anchor"` // none, match, behind, mismatch or unverifiable
+	Suites        []Suite   `json:"suites"`
+	Findings      []Finding `json:"findings"`
+}
+
+// Chain describes one user's chain.
+type Chain struct {
+	User    string `json:"user"`
+	State   string `json:"state"` // intact, repaired or broken
+	Head    string `json:"head"`
+	Records int    `json:"records"`
+}
+
+// SuiteState says where a suite's evidence stands.
+type SuiteState string
+
+// A suite has fresh evidence when it is SuitePassed or SuiteFailed.
+const (
+	SuitePassed     SuiteState = "passed"
+	SuiteFailed     SuiteState = "failed"
+	SuiteStale      SuiteState = "stale"
+	SuiteNotRun     SuiteState = "not-run"
+	SuiteUnaffected SuiteState = "unaffected"
+)
+
+// Suite is the evidence that counted for a suite.
+type Suite struct {
+	Suite           string     `json:"suite"`
+	State           SuiteState `json:"state"`
+	Rerun           bool       `json:"rerun"`  // the verifier ran it
+	User            string     `json:"user"`   // who recorded the run
+	Record          string     `json:"record"` // the digest of its entry
+	Passed          int        `json:"passed"`
+	Failed          int        `json:"failed"`
+	Skipped         int        `json:"skipped"`
+	Flaky           int        `json:"flaky"`
+	DurationMS      int64      `json:"durationMs"`
+	Coverage        *Ratio     `json:"coverage,omitempty"`
+	ChangedCoverage *Ratio     `json:"changedCoverage,omitempty"`
+}
+
+// Ratio is how much of something is covered.
+type Ratio struct {
+	Covered int `json:"covered"`
+	Total   int `json:"total"`
+}
+
+// Percent returns the ratio out of 100. Nothing to cover is fully covered.
+func (r Ratio) Percent() float64 {
+	if r.Total == 0 {
+		return 100
+	}
+	return 100 * float64(r.Covered) / float64(r.Total)
+}
+
+// Tests lists the cases that the diff adds to and removes from the case lists.
+type Tests struct {
+	Added   []TestCase `json:"added"`
+	Removed []TestCase `json:"removed"`
+}
+
+// TestCase names a case of a suite.
+type TestCase struct {
+	Suite string `json:"suite"`
+	Case  string `json:"case"`
+}
+
+// Approval is an approval that counted.
+type Approval struct {
+	User   string   `json:"user"`
+	Key    string   `json:"key"` // the listed key's fingerprint; "" if it is bound to none
+	Paths  []string `json:"paths"`
+	Waived []string `json:"waived"` // subjects
+}
+
+// Summary counts the findings of the whole verdict.
+type Summary struct {
+	Changes  int  `json:"changes"`
+	Errors   int  `json:"errors"`
+	Warnings int  `json:"warnings"`
+	Notes    int  `json:"notes"`
+	Pass     bool `json:"pass"`
+}
+
+// Trust says, in phrases, what the checks that ran have and have not proved.
+type Trust struct {
+	Verified     []string `json:"verified"`
+	Unverifiable []string `json:"unverifiable"`
+}
+
+// All returns every finding: each Change's, then those of no single Change.
+func (v *Verdict) All() []Finding {
+	var all []Finding
+	for _, change := range v.Changes {
+		all = append(all, change.Findings...)
+	}
+	return append(all, v.Findings...)
+}
