@@ -1,0 +1,68 @@
+package git
+
+import (
+	"errors"
+	"slices"
+)
+
+// MergeBases returns the best common ancestors of two commits, sorted by id.
+// In a shallow clone they are the best that are visible; see HidesHistory.
+func (r *Repo) MergeBases(a, b ID) ([]ID, error) {
+	for _, id := range []ID{a, b} {
+		if _, err := r.Commit(id); err != nil {
+			return nil, err
+		}
+	}
+	if a == b {
+		return []ID{a}, nil
+	}
+	bases, err := r.reader().mergeBases(a, b)
+	slices.Sort(bases)
+	return bases, err
+}
+
+// IsAncestor reports whether b is a, or descends from it.
+func (r *Repo) IsAncestor(a, b ID) (bool, error) {
+	bases, err := r.MergeBases(a, b)
+	return slices.Contains(bases, a), err
+}
+
+// HidesHistory reports whether a shallow clone is cut off between tip and its
+// merge-bases, so that a better merge-base may be out of sight.
+func (r *Repo) HidesHistory(tip ID, bases []ID) (bool, error) {
+	cuts, err := r.cutsAbove([]ID{tip}, bases)
+	return len(cuts) > 0, err
+}
+
+// cutsAbove lists the commits with hidden parents that tips reach and bases do not.
+func (r *Repo) cutsAbove(tips, bases []ID) ([]ID, error) {
+	edge := r.shallowEdge()
+	if len(edge) == 0 {
+		return nil, nil
+	}
+	args := []string{"rev-list"}
+	for _, id := range tips {
+		args = append(args, string(id))
+	}
+	for _, id := range bases {
+		args = append(args, "^"+string(id))
+	}
+	commits, err := r.Git(append(args, "--")...).ids()
+	return slices.DeleteFunc(commits, func(id ID) bool { return !edge[id] }), err
+}
+
+// LastChange returns the newest commit that changes path, among those that from
+// reaches and stop does not, or "" if there is none. An unknown stop is ignored.
+func (r *Repo) LastChange(from, stop ID, path string) (ID, error) {
+	if _, err := r.Commit(from); err != nil {
+		return "", err
+	}
+	args := []string{"--literal-pathspecs", "rev-list", "--max-count=1", string(from)}
+	if _, err := r.Commit(stop); err == nil {
+		args = append(args, "^"+string(stop))
+	} else if !errors.Is(err, ErrNotFound) {
+		return "", err
+	}
+	id, err := r.Git(append(args, "--", path)...).Line()
+	return ID(id), err
+}
