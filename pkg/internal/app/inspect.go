@@ -1,0 +1,104 @@
+package app
+
+import (
+	"encoding/json"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"slices"
+
+	"github.com/git-tenon/git-tenon/pkg/internal/msg"
+	"github.com/git-tenon/git-tenon/pkg/internal/result"
+)
+
+// InspectFormats names the formats that have a report to inspect.
+func InspectFormats() []string {
+	all := slices.Concat(result.TestFormats(), result.CoverageFormats(), result.BenchmarkFormats())
+	return slices.DeleteFunc(all, func(format string) bool { return format == result.ExitCode })
+}
+
+// Inspect prints what a report parses to. The file "-" is standard input.
+func (e *Env) Inspect(format, file string, asJSON bool) error {
+	inspect := e.inspectTests
+	if slices.Contains(result.CoverageFormats(), format) {
+		inspect = e.inspectCoverage
+	} else if slices.Contains(result.BenchmarkFormats(), format) {
+		inspect = e.inspectBenchmarks
+	}
+	var err error
+	if file == "-" {
+		file, err = msg.T("standard input"), inspect(format, e.Stdin, asJSON)
+	} else if report, failure := os.Open(file); failure != nil {
+		err = failure
+	} else {
+		defer report.Close()
+		err = inspect(format, report, asJSON)
+	}
+	if err == nil {
+		return nil
+	}
+	if onPath := new(fs.PathError); errors.As(err, &onPath) {
+		err = onPath.Err // the message names the file already
+	}
+	return msg.Errorf("cannot read %s as %s: %w", file, format, err)
+}
+
+func (e *Env) inspectTests(format string, report io.Reader, asJSON bool) error {
+	cases, err := result.ParseTests(format, report, result.Options{})
+	if err != nil {
+		return err
+	}
+	totals := result.Count(cases)
+	if asJSON {
+		return json.NewEncoder(e.Stdout).Encode(totals)
+	}
+	e.say("%d passed, %d failed, %d skipped, %d flaky", totals.Passed, totals.Failed, totals.Skipped, totals.Flaky)
+	for _, c := range cases {
+		switch c.Status {
+		case result.Failed:
+			e.say("failed: %s", c.ID())
+		case result.Flaky:
+			e.say("flaky: %s", c.ID())
+		}
+	}
+	return nil
+}
+
+func (e *Env) inspectCoverage(format string, report io.Reader, asJSON bool) error {
+	c, err := result.ParseCoverage(format, report)
+	if err != nil {
+		return err
+	}
+	// Rounded down, so that only full coverage shows as 100.0%.
+	percent := float64(1000*c.Covered/max(c.Total, 1)) / 10
+	switch {
+	case asJSON:
+		return json.NewEncoder(e.Stdout).Encode(struct {
+			Covered int `json:"covered"`
+			Total   int `json:"total"`
+		}{c.Covered, c.Total})
+	case format == "gocover":
+		e.say("%d of %d statements covered (%.1f%%)", c.Covered, c.Total, percent)
+	default:
+		e.say("%d of %d lines covered (%.1f%%)", c.Covered, c.Total, percent)
+	}
+	return nil
+}
+
+func (e *Env) inspectBenchmarks(format string, report io.Reader, asJSON bool) error {
+	benchmarks, err := result.ParseBenchmarks(format, report)
+	if err != nil {
+		return err
+	}
+	if asJSON {
+		return json.NewEncoder(e.Stdout).Encode(struct {
+			Count int `json:"count"`
+		}{len(benchmarks)})
+	}
+	e.say("%s", msg.Count(len(benchmarks), "%d benchmark", "%d benchmarks"))
+	for _, b := range benchmarks {
+		e.say("%s: median %.1f ns, %s", b.Name, result.Median(b.Samples), msg.Count(len(b.Samples), "%d sample", "%d samples"))
+	}
+	return nil
+}

@@ -1,0 +1,160 @@
+package result
+
+import (
+	"io"
+	"slices"
+)
+
+// Status is how a case ended.
+type Status int
+
+// A flaky case failed and then passed on a retry.
+const (
+	Passed Status = iota
+	Failed
+	Skipped
+	Flaky
+)
+
+// Case is one test of a report.
+type Case struct {
+	Group  string // its file, package or class; may be empty
+	Name   string
+	Status Status
+	Output string // of a failed case only, and bounded
+}
+
+// Totals counts cases. Each is in exactly one field.
+type Totals struct {
+	Passed  int `json:"passed"`
+	Failed  int `json:"failed"`
+	Skipped int `json:"skipped"`
+	Flaky   int `json:"flaky"`
+}
+
+// Count adds up cases by status.
+func Count(cases []Case) Totals {
+	var t Totals
+	for _, c := range cases {
+		switch c.Status {
+		case Passed:
+			t.Passed++
+		case Failed:
+			t.Failed++
+		case Skipped:
+			t.Skipped++
+		case Flaky:
+			t.Flaky++
+		}
+	}
+	return t
+}
+
+// Options adjusts ParseTests.
+type Options struct {
+	Root   string     // the repository's absolute path, which is removed from names
+	OnCase func(Case) // for live progress; the case's group and status may still change
+}
+
+// ParseTests reads a test report. Names lose what differs between two runs of
+// the same code.
+func ParseTests(format string, r io.Reader, o Options) ([]Case, error) {
+	set := &caseSet{roots: rootSpellings(o.Root), onCase: o.OnCase}
+	if err := parse(testFormats, format, r, set); err != nil {
+		return nil, err
+	}
+	if set.err != nil {
+		return nil, set.err
+	}
+	return slices.Concat(set.chunks...), nil
+}
+
+// Names of cases that a report implies without listing them. They go into case
+// lists and known failures, so they are never translated.
+const (
+	unnamedCase = "(unnamed)"
+	suiteCase   = "(suite)"
+	packageCase = "(package)"
+	buildCase   = "(build)"
+	planCase    = "(plan)"
+	bailOutCase = "(bail out)"
+)
+
+const chunkSize = 1024
+
+// caseSet collects a report's cases. It holds them in chunks, so that reaching
+// the limit never needs room for two copies.
+type caseSet struct {
+	roots    []string
+	onCase   func(Case)
+	chunks   [][]Case
+	count    int
+	failures int   // how many times a case was finished as failed
+	outputs  int   // bytes of output kept
+	err      error // set at the limit; parsers stop on it
+	overflow Case  // stands for every case past the limit
+
+	lastGroup, lastStable string
+}
+
+// start adds a case whose end is not known yet, and returns its index.
+func (s *caseSet) start(group, name string) int {
+	if s.count == maxCases {
+		s.err = errTooManyCases()
+		return maxCases
+	}
+	if name = stableName(name, s.roots); name == "" {
+		name = unnamedCase
+	}
+	if s.count%chunkSize == 0 {
+		s.chunks = append(s.chunks, make([]Case, 0, chunkSize))
+	}
+	last := &s.chunks[len(s.chunks)-1]
+	*last = append(*last, Case{Group: s.group(group), Name: name})
+	s.count++
+	return s.count - 1
+}
+
+// group makes a group's name stable. Neighbours share one string.
+func (s *caseSet) group(name string) string {
+	if name != s.lastGroup {
+		s.lastGroup, s.lastStable = name, stableName(name, s.roots)
+	}
+	return s.lastStable
+}
+
+func (s *caseSet) at(index int) *Case {
+	if index == maxCases {
+		return &s.overflow
+	}
+	return &s.chunks[index/chunkSize][index%chunkSize]
+}
+
+// finish records how a case ended. output may be nil.
+func (s *caseSet) finish(index int, status Status, output *excerpt) {
+	c := s.at(index)
+	c.Status = status
+	if status == Failed {
+		s.failures++
+		s.explain(index, output)
+	} else {
+		c.Output = ""
+	}
+	if s.onCase != nil {
+		s.onCase(*c)
+	}
+}
+
+// explain gives a failed case its output, while there is room.
+func (s *caseSet) explain(index int, output *excerpt) {
+	if c := s.at(index); output != nil && c.Status == Failed && c.Output == "" && s.outputs < maxOutputs {
+		c.Output = output.String()
+		s.outputs += len(c.Output)
+	}
+}
+
+func (s *caseSet) add(group, name string, status Status, output *excerpt) int {
+	index := s.start(group, name)
+	s.finish(index, status, output)
+	return index
+}

@@ -1,0 +1,78 @@
+package result
+
+import (
+	"bufio"
+	"bytes"
+
+	"github.com/git-tenon/git-tenon/pkg/internal/msg"
+)
+
+// goBlock is where a run of statements is in its file.
+type goBlock struct{ startLine, startColumn, endLine, endColumn int32 }
+
+type goHits struct {
+	statements int
+	covered    bool
+}
+
+// parseGoCover folds repeated blocks as it reads: with -coverpkg every package's
+// run lists them all, and x/tools/cover would hold each listing. It also takes
+// profiles that were joined with their "mode:" lines left in.
+func parseGoCover(r *bufio.Reader, c *Coverage) error {
+	var name string
+	var file *fileCoverage
+	hasMode := false
+	err := eachLine(r, func(number int, line []byte) error {
+		if line = skipBlanks(line); len(line) == 0 || hasPrefix(line, "mode:") {
+			hasMode = hasMode || len(line) > 0
+			return nil
+		}
+		if !hasMode {
+			return errNoGoMode()
+		}
+		colon := bytes.LastIndexByte(line, ':')
+		block, hits, ok := parseGoBlock(line[colon+1:])
+		if !ok || colon <= 0 {
+			return msg.Errorf("line %d of the report is not a block of a Go coverage profile", number)
+		}
+		if string(line[:colon]) != name {
+			name = string(line[:colon])
+			file = c.file(fileKey{path: name, kind: importPath})
+		}
+		c.addBlock(file, block, hits)
+		return c.checkSize()
+	})
+	if err == nil && !hasMode {
+		return errNoGoMode()
+	}
+	return err
+}
+
+func errNoGoMode() error {
+	return msg.Errorf("the report does not start with \"mode:\", as a Go coverage profile does")
+}
+
+// parseGoBlock reads "12.34,15.2 3 1".
+func parseGoBlock(text []byte) (block goBlock, hits goHits, ok bool) {
+	var numbers [5]int
+	for i, after := range []string{".", ",", ".", " ", " "} {
+		if numbers[i], text, ok = cutNumber(text); !ok || !hasPrefix(text, after) {
+			return block, hits, false
+		}
+		text = text[1:]
+	}
+	block = goBlock{int32(numbers[0]), int32(numbers[1]), int32(numbers[2]), int32(numbers[3])}
+	hits = goHits{statements: numbers[4], covered: len(bytes.TrimLeft(text, "0")) > 0}
+	return block, hits, len(text) > 0 && len(bytes.TrimLeft(text, "0123456789")) == 0
+}
+
+func (c *Coverage) addBlock(file *fileCoverage, block goBlock, hits goHits) {
+	if file.blocks == nil {
+		file.blocks = map[goBlock]goHits{}
+	}
+	before, known := file.blocks[block]
+	if !known {
+		c.weight += blockWeight + max(0, int(block.endLine-block.startLine)) + 1
+	}
+	file.blocks[block] = goHits{hits.statements, hits.covered || before.covered}
+}

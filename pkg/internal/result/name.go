@@ -1,0 +1,193 @@
+package result
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+const (
+	// separator stands between the group and the name in an id.
+	separator = " › "
+	// nesting stands between the levels of a group.
+	nesting = " > "
+	maxName = 1024
+)
+
+// ID is the case as lists, plans and known failures name it: "group › name",
+// with percent escapes for what one line of text cannot hold.
+func (c Case) ID() string {
+	if c.Group == "" {
+		return escapeName(c.Name)
+	}
+	// The first separator of an id must be the real one.
+	group := strings.ReplaceAll(escapeName(c.Group), "›", ">")
+	return group + separator + escapeName(c.Name)
+}
+
+// SplitID parts an id into its group, if any, and its name, both still escaped.
+func SplitID(id string) (group, name string) {
+	if group, name, found := strings.Cut(id, separator); found {
+		return group, name
+	}
+	return "", id
+}
+
+// MatchCase reports whether pattern, in which * stands for any text, matches
+// the whole id or its name.
+func MatchCase(pattern, id string) bool {
+	_, name := SplitID(id)
+	return matchStars(pattern, id) || matchStars(pattern, name)
+}
+
+func matchStars(pattern, text string) bool {
+	part, pattern, starred := strings.Cut(pattern, "*")
+	text, found := strings.CutPrefix(text, part)
+	if !found || !starred {
+		return found && text == ""
+	}
+	for found {
+		if part, pattern, starred = strings.Cut(pattern, "*"); !starred {
+			return strings.HasSuffix(text, part)
+		}
+		_, text, found = strings.Cut(text, part)
+	}
+	return false
+}
+
+func escapeName(name string) string {
+	var b strings.Builder
+	done := 0
+	for i := 0; i < len(name); {
+		r, size := utf8.DecodeRuneInString(name[i:])
+		var escape bool
+		switch {
+		case r == '%': // "100% done" stays readable
+			escape = i+2 < len(name) && isHex(name[i+1]) && isHex(name[i+2])
+		case r == ' ':
+			escape = i == 0 || i == len(name)-1
+		case r < utf8.RuneSelf:
+			escape = r < ' ' || r == 0x7f
+		default:
+			escape = size == 1 || r == '\ufeff' || unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+		}
+		if escape {
+			b.WriteString(name[done:i])
+			for _, c := range []byte(name[i : i+size]) {
+				fmt.Fprintf(&b, "%%%02X", c)
+			}
+			done = i + size
+		}
+		i += size
+	}
+	if done == 0 {
+		return name
+	}
+	return b.String() + name[done:]
+}
+
+// rootSpellings lists the ways in which a runner may write root, longest first.
+func rootSpellings(root string) []string {
+	if root = strings.TrimRight(root, "/"); root == "" {
+		return nil
+	}
+	roots := []string{root}
+	if resolved, err := filepath.EvalSymlinks(root); err == nil && resolved != root {
+		roots = append(roots, resolved)
+	}
+	slices.SortFunc(roots, func(a, b string) int { return len(b) - len(a) })
+	return roots
+}
+
+// stableName removes what differs between runs and checkouts, and shortens a
+// very long name without making it equal to another.
+func stableName(name string, roots []string) string {
+	for _, root := range roots {
+		name = withoutRoot(name, root)
+	}
+	name = strings.TrimSpace(withoutAddresses(name))
+	if len(name) <= maxName {
+		return name
+	}
+	sum, end := sha256.Sum256([]byte(name)), maxName-32
+	for end > maxName-36 && !utf8.RuneStart(name[end]) {
+		end--
+	}
+	return fmt.Sprintf("%s…%x", name[:end], sum[:6])
+}
+
+// withoutRoot makes the paths in name relative. Only a whole path counts: a
+// checkout in /app leaves "GET /v1/app/x" and "/apple" alone.
+func withoutRoot(name, root string) string {
+	if !strings.Contains(name, root) {
+		return name
+	}
+	var b strings.Builder
+	for {
+		before, after, found := strings.Cut(name, root)
+		if !found {
+			return b.String() + name
+		}
+		// Go joins a subtest to its parent with a slash, and writes "_" for a space.
+		starts := before == "" || !isPathByte(before[len(before)-1]) || strings.HasSuffix(before, "_")
+		switch {
+		case starts && strings.HasPrefix(after, "/"):
+			b.WriteString(strings.TrimSuffix(before, "file://"))
+			after = after[1:]
+		case starts && (after == "" || !isPathByte(after[0])):
+			b.WriteString(strings.TrimSuffix(before, "file://") + ".")
+		default:
+			b.WriteString(before + root)
+		}
+		name = after
+	}
+}
+
+func isPathByte(c byte) bool { return isWordByte(c) || c == '-' || c == '.' || c >= utf8.RuneSelf }
+
+// withoutAddresses drops the identity that an object prints by default, which
+// ends up in the names of parameterised cases.
+func withoutAddresses(name string) string {
+	if strings.Contains(name, "0x") {
+		name = withoutHex(name, ":0x", 12, 16)    // Ruby: #<User:0x000055d5c0a8>
+		name = withoutHex(name, " at 0x", 8, 16)  // Python: <function f at 0x7f3a5c1d>
+		name = withoutHex(name, "/0x0000", 8, 12) // Java: $$Lambda/0x00007f3a5c001000
+		name = withoutHex(name, "0xc0", 8, 8)     // Go: a pointer
+	}
+	return withoutHex(name, "@", 6, 8) // Java: Object@1b6d3586
+}
+
+// withoutHex replaces each word of least to most hex digits that follows mark.
+func withoutHex(name, mark string, least, most int) string {
+	if !strings.Contains(name, mark) {
+		return name
+	}
+	var b strings.Builder
+	for {
+		before, after, found := strings.Cut(name, mark)
+		if !found {
+			return b.String() + name
+		}
+		b.WriteString(before + mark)
+		n := 0
+		for n < len(after) && isHex(after[n]) {
+			n++
+		}
+		if name = after; least <= n && n <= most && (n == len(after) || !isPathByte(after[n])) {
+			b.WriteString("…")
+			name = after[n:]
+		}
+	}
+}
+
+// nest names a group inside another. Either may be empty.
+func nest(outer, inner string) string {
+	if outer == "" || inner == "" {
+		return outer + inner
+	}
+	return outer + nesting + inner
+}
