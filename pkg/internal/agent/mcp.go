@@ -1,0 +1,164 @@
+package agent
+
+import (
+	"bufio"
+	"bytes"
+	"encoding/json"
+	"errors"
+	"io"
+	"slices"
+
+	"github.com/git-tenon/git-tenon/pkg/internal/msg"
+)
+
+// Server serves read-only MCP tools as JSON-RPC, one message a line. The SDK
+// is not linked in because its start-up would be paid by every hook.
+type Server struct {
+	Version string
+	Tools   []ServedTool
+}
+
+// ServedTool is one tool of a Server. Call's result is a JSON object; its
+// error is shown to the model.
+type ServedTool struct {
+	Name        string                              `json:"name"`
+	Description string                              `json:"description"`
+	InputSchema json.RawMessage                     `json:"inputSchema"`
+	Call        func(arguments []byte) (any, error) `json:"-"`
+}
+
+type rpcRequest struct {
+	ID     json.RawMessage `json:"id"`
+	Method string          `json:"method"`
+	Params json.RawMessage `json:"params"`
+}
+
+type rpcResponse struct {
+	Version string          `json:"jsonrpc"`
+	ID      json.RawMessage `json:"id"`
+	Result  any             `json:"result,omitempty"`
+	Error   *rpcError       `json:"error,omitempty"`
+}
+
+type rpcError struct {
+	Code    int    `json:"code"`
+	Message string `json:"message"`
+}
+
+// The error codes of JSON-RPC 2.0.
+const (
+	codeParse   = -32700
+	codeRequest = -32600
+	codeMethod  = -32601
+	codeParams  = -32602
+)
+
+// Serve answers requests until the input ends.
+func (s *Server) Serve(in io.Reader, out io.Writer) error {
+	scanner := bufio.NewScanner(in)
+	scanner.Buffer(nil, maxPayload)
+	encoder := json.NewEncoder(out)
+	for scanner.Scan() {
+		if response := s.answer(scanner.Bytes()); response != nil {
+			response.Version = "2.0"
+			if err := encoder.Encode(response); err != nil {
+				return err
+			}
+		}
+	}
+	if errors.Is(scanner.Err(), bufio.ErrTooLong) {
+		return msg.Errorf("a payload may not be larger than 64 MiB")
+	}
+	return scanner.Err()
+}
+
+// answer returns nil for what needs no response.
+func (s *Server) answer(line []byte) *rpcResponse {
+	var request rpcRequest
+	switch err := json.Unmarshal(line, &request); {
+	case len(bytes.TrimSpace(line)) == 0:
+		return nil
+	case !json.Valid(line):
+		return &rpcResponse{Error: &rpcError{codeParse, err.Error()}}
+	case err != nil || request.Method == "":
+		return &rpcResponse{ID: request.ID, Error: &rpcError{codeRequest, msg.T("the message is not a request")}}
+	case request.ID == nil:
+		return nil
+	}
+	response := &rpcResponse{ID: request.ID}
+	switch request.Method {
+	case "initialize":
+		response.Result = s.initialize(request.Params)
+	case "ping":
+		response.Result = struct{}{}
+	case "tools/list":
+		response.Result = s.list()
+	case "tools/call":
+		response.Result, response.Error = s.call(request.Params)
+	default:
+		response.Error = &rpcError{codeMethod, msg.Sprintf("unknown method %q", request.Method)}
+	}
+	return response
+}
+
+func (s *Server) initialize(params []byte) any {
+	var result struct {
+		Protocol string `json:"protocolVersion"`
+		Info     struct {
+			Name    string `json:"name"`
+			Version string `json:"version"`
+		} `json:"serverInfo"`
+		Capabilities json.RawMessage `json:"capabilities"`
+	}
+	// A client that asks for a revision we do not know is offered our newest.
+	known := []string{"2025-11-25", "2025-06-18", "2025-03-26", "2024-11-05"}
+	if json.Unmarshal(params, &result) != nil || !slices.Contains(known, result.Protocol) {
+		result.Protocol = known[0]
+	}
+	result.Info.Name, result.Info.Version = "git-tenon", s.Version
+	result.Capabilities = json.RawMessage(`{"tools":{}}`)
+	return result
+}
+
+func (s *Server) list() any {
+	type listed struct {
+		ServedTool
+		Annotations json.RawMessage `json:"annotations"`
+	}
+	var result struct {
+		Tools []listed `json:"tools"`
+	}
+	for _, t := range s.Tools {
+		result.Tools = append(result.Tools, listed{t, json.RawMessage(`{"readOnlyHint":true,"openWorldHint":false}`)})
+	}
+	return result
+}
+
+func (s *Server) call(params []byte) (any, *rpcError) {
+	var request struct {
+		Name      string          `json:"name"`
+		Arguments json.RawMessage `json:"arguments"`
+	}
+	err := json.Unmarshal(params, &request)
+	at := slices.IndexFunc(s.Tools, func(t ServedTool) bool { return t.Name == request.Name })
+	if err != nil || at < 0 {
+		return nil, &rpcError{codeParams, msg.Sprintf("unknown tool %q", request.Name)}
+	}
+	if len(request.Arguments) == 0 || string(request.Arguments) == "null" {
+		request.Arguments = json.RawMessage("{}")
+	}
+	type content struct {
+		Type string `json:"type"`
+		Text string `json:"text"`
+	}
+	type result struct {
+		Content    []content `json:"content"`
+		Structured any       `json:"structuredContent,omitempty"`
+		IsError    bool      `json:"isError,omitempty"`
+	}
+	value, err := s.Tools[at].Call(request.Arguments)
+	if err != nil {
+		return result{Content: []content{{"text", err.Error()}}, IsError: true}, nil
+	}
+	return result{Content: []content{{"text", jsonLine(value)}}, Structured: value}, nil
+}

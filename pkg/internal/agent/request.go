@@ -1,0 +1,104 @@
+package agent
+
+import (
+	"io"
+	"strings"
+
+	"github.com/git-tenon/git-tenon/pkg/internal/msg"
+	"github.com/git-tenon/git-tenon/pkg/internal/warrant"
+)
+
+const maxPayload = 64 << 20
+
+// bareArgument is the name given to arguments that are not an object.
+const bareArgument = "input"
+
+// Request is one tool call as a host describes it.
+type Request struct {
+	warrant.Call
+	Cwd                     string
+	ID, Conversation, Model string
+}
+
+func readPayload(r io.Reader) (map[string]any, error) {
+	data, err := io.ReadAll(io.LimitReader(r, maxPayload+1))
+	if err != nil {
+		return nil, err
+	}
+	if len(data) > maxPayload {
+		return nil, msg.Errorf("a payload may not be larger than 64 MiB")
+	}
+	return warrant.DecodeObject(data)
+}
+
+// ReadRequest reads what the host sends before a tool call.
+func (h *Host) ReadRequest(r io.Reader) (*Request, error) {
+	payload, err := readPayload(r)
+	if err != nil {
+		return nil, msg.Errorf("the hook's input cannot be read: %w", err)
+	}
+	// Cursor also runs Claude's hooks, with its own tools and fields.
+	if h.Name == "claude" && payload["cursor_version"] != nil {
+		h = cursor()
+	}
+	keys := h.fields
+	// Copilot uses Claude's fields and tool names for a hook listed as PreToolUse.
+	if h.Name == "copilot" && payload[keys.tool] == nil && payload["hook_event_name"] != nil {
+		h = claude()
+		keys = h.fields
+	}
+	text := func(key string) string {
+		value, _ := payload[key].(string)
+		return value
+	}
+	if text(keys.tool) == "" {
+		return nil, msg.Errorf("the hook's input names no tool in %q", keys.tool)
+	}
+	arguments, err := h.argumentsOf(payload[keys.arguments])
+	if err != nil {
+		return nil, msg.Errorf("the hook's input has bad %q: %w", keys.arguments, err)
+	}
+	cwd := workingDir(payload)
+	return &Request{
+		Call: h.Call(text(keys.tool), arguments, cwd), Cwd: cwd,
+		ID: text(keys.call), Conversation: text(keys.conversation), Model: text("model"),
+	}, nil
+}
+
+func (h *Host) argumentsOf(value any) (map[string]any, error) {
+	switch value := value.(type) {
+	case nil:
+		return map[string]any{}, nil
+	case map[string]any:
+		return value, nil
+	case string:
+		if strings.HasPrefix(strings.TrimSpace(value), "{") {
+			return warrant.DecodeObject([]byte(value))
+		}
+	}
+	if h.Name == Generic {
+		return nil, msg.Errorf("the JSON is not an object")
+	}
+	return map[string]any{bareArgument: value}, nil
+}
+
+func workingDir(payload map[string]any) string {
+	dir, _ := payload["cwd"].(string)
+	if roots, _ := payload["workspace_roots"].([]any); dir == "" && len(roots) > 0 {
+		dir, _ = roots[0].(string)
+	}
+	return dir
+}
+
+// Stop is an agent's wish to finish.
+type Stop struct {
+	Cwd         string
+	Interrupted bool // by the user or by an error, so not to be sent back
+}
+
+// ReadStop reads what a host sends when its agent wants to finish. Nothing in
+// it is needed, so input that cannot be read counts as empty.
+func ReadStop(r io.Reader) Stop {
+	payload, _ := readPayload(r)
+	return Stop{workingDir(payload), payload["status"] == "aborted" || payload["status"] == "error"}
+}
