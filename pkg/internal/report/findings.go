@@ -1,0 +1,75 @@
+package report
+
+import (
+	"cmp"
+	"crypto/sha256"
+	"fmt"
+	"slices"
+
+	"github.com/git-tenon/git-tenon/pkg/internal/finding"
+)
+
+// level is how each format names a severity.
+type level struct {
+	rank        int
+	marker      string
+	icon        string
+	codeQuality string
+}
+
+func levelOf(severity finding.Severity) level {
+	switch severity {
+	case finding.Note:
+		return level{2, "[NOTE]", "ℹ️", "info"}
+	case finding.Warning:
+		return level{1, "[WARN]", "⚠️", "minor"}
+	}
+	return level{0, "[FAIL]", "❌", "major"}
+}
+
+// gravestFirst returns the findings by severity, and otherwise in their order.
+func gravestFirst(findings []finding.Finding) []finding.Finding {
+	sorted := slices.Clone(findings)
+	slices.SortStableFunc(sorted, func(a, b finding.Finding) int {
+		return cmp.Compare(levelOf(a.Severity).rank, levelOf(b.Severity).rank)
+	})
+	return sorted
+}
+
+// alike groups the findings of one code and severity, gravest first, so that
+// a flood of one kind cannot bury the others.
+func alike(findings []finding.Finding) [][]finding.Finding {
+	type kind struct {
+		code     finding.Code
+		severity finding.Severity
+	}
+	var groups [][]finding.Finding
+	index := map[kind]int{}
+	for _, f := range gravestFirst(findings) {
+		at, seen := index[kind{f.Code, f.Severity}]
+		if !seen {
+			at, groups = len(groups), append(groups, nil)
+			index[kind{f.Code, f.Severity}] = at
+		}
+		groups[at] = append(groups[at], f)
+	}
+	return groups
+}
+
+// place returns where a finding is, in the form that editors follow.
+func place(f finding.Finding) string {
+	if f.Line > 0 {
+		return fmt.Sprintf("%s:%d", f.Path, f.Line)
+	}
+	return f.Path
+}
+
+// fingerprints gives each finding of a report a distinct name that survives an
+// edit above its line, a new run and another language.
+type fingerprints map[[sha256.Size]byte]int
+
+func (seen fingerprints) next(f finding.Finding) string {
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s\x00%s\x00%s\x00%s", f.Code, f.Change, f.Path, f.Subject))
+	seen[sum]++
+	return fmt.Sprintf("%x:%d", sum[:16], seen[sum])
+}

@@ -1,0 +1,149 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/git-tenon/git-tenon/pkg/internal/finding"
+	"github.com/git-tenon/git-tenon/pkg/internal/msg"
+)
+
+// separator stands between facts that share a line.
+const separator = " · "
+
+func join(facts ...string) string {
+	var given []string
+	for _, fact := range facts {
+		if fact != "" {
+			given = append(given, fact)
+		}
+	}
+	return strings.Join(given, separator)
+}
+
+func headline(v *finding.Verdict) string {
+	if v.Summary.Pass {
+		return msg.T("The test evidence holds")
+	}
+	return msg.T("The test evidence does not hold")
+}
+
+// tally counts findings by severity; it is empty if there are none.
+func tally(findings []finding.Finding) string {
+	count := map[finding.Severity]int{}
+	for _, f := range findings {
+		count[f.Severity]++
+	}
+	var parts []string
+	if n := count[finding.Error]; n > 0 {
+		parts = append(parts, msg.Count(n, "%d error", "%d errors"))
+	}
+	if n := count[finding.Warning]; n > 0 {
+		parts = append(parts, msg.Count(n, "%d warning", "%d warnings"))
+	}
+	if n := count[finding.Note]; n > 0 {
+		parts = append(parts, msg.Count(n, "%d note", "%d notes"))
+	}
+	return strings.Join(parts, ", ")
+}
+
+// scope says what was judged against what. quote marks the names in it.
+func scope(v *finding.Verdict, quote func(string) string) string {
+	head := msg.Sprintf("commit %s", quote(short(v.Head)))
+	switch v.Head {
+	case finding.HeadWorktree:
+		head = msg.T("the working tree")
+	case finding.HeadIndex:
+		head = msg.T("the index")
+	}
+	ref := ""
+	if v.Selector.Kind == "since" && !strings.HasPrefix(v.Base, v.Selector.Value) {
+		ref = strings.TrimPrefix(strings.TrimPrefix(v.Selector.Value, "refs/remotes/"), "refs/heads/")
+	}
+	switch {
+	case ref != "" && v.Base != "":
+		return msg.Sprintf("Checked %s against %s, from %s.", head, quote(ref), quote(short(v.Base)))
+	case ref != "":
+		return msg.Sprintf("Checked %s against %s.", head, quote(ref))
+	case v.Base != "":
+		return msg.Sprintf("Checked %s against %s.", head, quote(short(v.Base)))
+	}
+	return msg.Sprintf("Checked %s.", head)
+}
+
+func short(id string) string { return id[:min(len(id), 7)] }
+
+func suiteState(s finding.Suite) string {
+	switch s.State {
+	case finding.SuitePassed:
+		return msg.T("passed")
+	case finding.SuiteFailed:
+		return msg.T("failed")
+	case finding.SuiteStale:
+		return msg.T("stale")
+	case finding.SuiteNotRun:
+		return msg.T("not run")
+	case finding.SuiteUnaffected:
+		return msg.T("unaffected")
+	}
+	return string(s.State)
+}
+
+// isFresh reports whether a suite's figures describe the tree that was judged.
+// Those of a stale run would read as a result.
+func isFresh(s finding.Suite) bool {
+	return s.State == finding.SuitePassed || s.State == finding.SuiteFailed
+}
+
+// records describes a Change's chains together.
+func records(c finding.Change) string {
+	total, worst := 0, ""
+	for _, chain := range c.Chains {
+		total += chain.Records
+		if chain.State == "broken" || chain.State == "repaired" && worst == "" {
+			worst = chain.State
+		}
+	}
+	switch worst {
+	case "broken":
+		return msg.Count(total, "%d record, chain broken", "%d records, chain broken")
+	case "repaired":
+		return msg.Count(total, "%d record, chain repaired", "%d records, chain repaired")
+	}
+	return msg.Count(total, "%d record", "%d records")
+}
+
+func anchorState(c finding.Change) string {
+	switch c.Anchor {
+	case "match":
+		return msg.T("anchored")
+	case "behind":
+		return msg.T("anchor behind")
+	case "mismatch":
+		return msg.T("anchor does not match")
+	case "unverifiable":
+		return msg.T("anchor not checked")
+	}
+	return ""
+}
+
+// percent rounds down, so that a figure just under its bar never reads as on it.
+func percent(r finding.Ratio) string {
+	tenths := 1000
+	if r.Total > 0 {
+		tenths = 1000 * r.Covered / r.Total
+	}
+	return strings.TrimSuffix(fmt.Sprintf("%d.%d", tenths/10, tenths%10), ".0") + "%"
+}
+
+func duration(s finding.Suite) string {
+	d := time.Duration(s.DurationMS) * time.Millisecond
+	switch {
+	case d >= time.Minute:
+		d = d.Round(time.Second)
+	case d >= time.Second:
+		d = d.Round(time.Second / 10)
+	}
+	return d.String()
+}
