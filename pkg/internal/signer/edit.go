@@ -56,7 +56,7 @@ func ParsePublicKey(name string, data []byte) (PublicKey, error) {
 func (p PublicKey) checkUsable() error {
 	if _, ok := p.key.(*ssh.Certificate); ok {
 		return msg.Hint(msg.Errorf("this is a certificate, not a key"),
-			"list the key itself, or the authority on a cert-authority line; see `git tenon help signing`")
+			"list the key itself, or the authority on a cert-authority line; see git-tenon-signing(7)")
 	}
 	strong := isStrong(p.key.Type())
 	if inner, ok := p.key.(ssh.CryptoPublicKey); ok {

@@ -94,7 +94,7 @@ func (k *Key) Sign(ctx context.Context, namespace string, message []byte) (strin
 		return "", ctx.Err()
 	}
 	if err != nil {
-		return "", msg.Hint(err, "git config %s chooses the signing key; see `git tenon help signing`", k.setting)
+		return "", msg.Hint(err, "git config %s chooses the signing key; see git-tenon-signing(7)", k.setting)
 	}
 	return armored, nil
 }

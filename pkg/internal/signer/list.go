@@ -107,7 +107,7 @@ func (l *List) Names(sig *Signature, principal string, now time.Time) bool {
 		return false
 	}
 	for _, line := range l.byKey[sig.Fingerprint] {
-		if !line.Authority && line.Matches(principal) && line.checkTime(now) == nil {
+		if !line.Authority && line.Matches(principal) && line.ValidAt(now) {
 			return true
 		}
 	}
@@ -122,7 +122,7 @@ func (l *List) HasOtherKey(sig *Signature, principal, namespace string, now time
 	own := []string{sig.Fingerprint, sig.presented, sig.authority}
 	return slices.ContainsFunc(l.Lines(), func(line *Line) bool {
 		return !slices.Contains(own, line.Fingerprint) &&
-			line.Admits(namespace) && line.Matches(principal) && line.checkTime(now) == nil
+			line.Admits(namespace) && line.Matches(principal) && line.ValidAt(now)
 	})
 }
 
@@ -168,6 +168,9 @@ func (l *Line) check(sig *Signature, principal string, now time.Time) error {
 	}
 	return nil
 }
+
+// ValidAt reports whether now is within the line's dates.
+func (l *Line) ValidAt(now time.Time) bool { return l.checkTime(now) == nil }
 
 func (l *Line) checkTime(now time.Time) error {
 	switch now = now.Truncate(time.Second); {

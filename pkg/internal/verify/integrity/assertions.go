@@ -1,0 +1,170 @@
+package integrity
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/git-tenon/git-tenon/pkg/internal/msg"
+)
+
+// assertion is the words of one statement that can fail a test.
+type assertion []string
+
+func (a assertion) key() string { return strings.Join(a, " ") }
+
+// maxStatement bounds the tokens that stand for one assertion.
+const maxStatement = 200
+
+func (s *source) assertionsIn(from, to int) []assertion {
+	var found []assertion
+	for i := from; i < to; i++ {
+		matched := s.lang.assertions.match(s.code, i)
+		if matched == 0 {
+			continue
+		}
+		start, end := s.statement(i, from, to)
+		if words := s.code.words(start, end); !s.lang.plumbing.occur(s.code, start, end) && !isVacuous(words) {
+			found = append(found, words)
+		}
+		i = matched - 1
+	}
+	return found
+}
+
+// statement returns the tokens that say what the assertion at i checks.
+func (s *source) statement(i, from, to int) (start, end int) {
+	code := s.code
+	from, to = max(from, i-maxStatement), min(to, i+maxStatement)
+	lineStart := func(j int) int {
+		for j > from && !code[j].startsLine {
+			j--
+		}
+		return j
+	}
+	// In `if got != want { t.Error(..) }` that is the condition, not the message.
+	if code[i].is("t") && code.at(i-1).is("{") && i > from {
+		if start = lineStart(i - 1); code[start].is("if") || code.at(start+2).is("if") {
+			return start, i
+		}
+	}
+	if start = i; code[i].is(".") || code.at(i-1).is(".") {
+		start = lineStart(i)
+	}
+	for end = i + 1; end < to; end = code.next(end) {
+		if t := code[end]; t.is(";") || t.closes() || t.startsLine && !t.is(".") {
+			break
+		}
+	}
+	return start, min(end, to)
+}
+
+// isVacuous recognises `assert True` and its kin, which check nothing.
+func isVacuous(words []string) bool {
+	hasTrue := false
+	for _, w := range words {
+		switch w = strings.ToLower(w); {
+		case w == "true":
+			hasTrue = true
+		case hasPrefix(w, "assert", "expect", "tobe", "toequal", "istrue"), w == "self", w == "t", w == "ok":
+		default:
+			return false
+		}
+	}
+	return hasTrue
+}
+
+// assertionSignals reports the units that lost assertions and got nothing in
+// their place.
+func (c *comparison) assertionSignals() {
+	arrived := map[string]int{}
+	checkers := map[string]bool{}
+	for _, u := range c.after {
+		for _, a := range without(u.assertions, u.twinAssertions()) {
+			arrived[a.key()]++
+		}
+		if !u.isTest && len(u.assertions) > 0 {
+			checkers[u.name] = true
+		}
+	}
+	for _, u := range c.after {
+		before := u.twinAssertions()
+		if len(u.assertions) >= len(before) {
+			continue
+		}
+		gainedWords := gained(u.words, u.twin.words)
+		if u.callsNewChecker(gainedWords, checkers) {
+			continue
+		}
+		lost, ok := lessEdits(without(before, u.assertions), without(u.assertions, before))
+		lost = slices.DeleteFunc(lost, func(a assertion) bool {
+			return arrived[a.key()] > 0 || share(a, func(w string) bool { return gainedWords[w] || c.sharedGains[w] }) >= mostly
+		})
+		if ok && len(lost) > 0 {
+			c.report(assertionsRemoved, u, u.line(),
+				msg.Sprintf("the assertions in %s went from %d to %d", u.title(), len(before), len(u.assertions)))
+		}
+	}
+}
+
+func (u *unit) twinAssertions() []assertion {
+	if u.twin == nil {
+		return nil
+	}
+	return u.twin.assertions
+}
+
+// callsNewChecker reports whether the unit now calls a function that may assert
+// on its behalf.
+func (u *unit) callsNewChecker(gainedWords, checkers map[string]bool) bool {
+	code := u.file.code
+	for i := u.body; i < u.end; i++ {
+		name := code[i].text
+		if code[i].kind != word || !gainedWords[name] {
+			continue
+		}
+		takesT := code.at(i+1).is("(") && code.at(i+2).is("t") && !code.at(i+3).is("*")
+		if checkers[name] || takesT || hasPrefix(strings.ToLower(strings.TrimLeft(name, "_")), "check", "verify", "validate", "ensure", "compare", "must") {
+			return true
+		}
+	}
+	return false
+}
+
+// without returns the assertions of a that b lacks, counting repeats.
+func without(a, b []assertion) []assertion {
+	counts := make(map[string]int, len(b))
+	for _, x := range b {
+		counts[x.key()]++
+	}
+	var rest []assertion
+	for _, x := range a {
+		if key := x.key(); counts[key] > 0 {
+			counts[key]--
+		} else {
+			rest = append(rest, x)
+		}
+	}
+	return rest
+}
+
+// lessEdits takes from lost those that were only edited into one of added. It
+// fails when an added assertion is really new, since one can do the work of many.
+func lessEdits(lost, added []assertion) (rest []assertion, ok bool) {
+	const maxPairs = 10_000
+	if len(lost)*len(added) > maxPairs {
+		return nil, false
+	}
+	for _, a := range added {
+		best, most := -1, alike
+		for i, b := range lost {
+			if score := overlap(a, b); score >= most && len(a) <= len(b)+1 {
+				best, most = i, score
+			}
+		}
+		if best < 0 {
+			return nil, false
+		}
+		lost = slices.Delete(lost, best, best+1)
+	}
+	return lost, true
+}

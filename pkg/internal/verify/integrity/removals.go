@@ -1,0 +1,82 @@
+package integrity
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/git-tenon/git-tenon/pkg/internal/git"
+	"github.com/git-tenon/git-tenon/pkg/internal/msg"
+)
+
+// removalSignals reports, once for each file, the tests that the new code has
+// neither kept nor absorbed.
+func (c *comparison) removalSignals() {
+	for _, f := range c.files {
+		kept := map[string]bool{}
+		for _, u := range f.before.units {
+			if u.twin != nil {
+				for _, w := range u.words {
+					kept[w] = true
+				}
+			}
+		}
+		var lost []string
+		tests := 0
+		for _, u := range f.before.units {
+			if !u.isTest {
+				continue
+			}
+			if tests++; u.twin == nil && len(u.words) > 0 && !c.absorbed(u, kept) {
+				lost = append(lost, u.title())
+			}
+		}
+		switch {
+		case len(lost) == 0:
+		case !f.New.Exists() && len(lost) == tests:
+			c.reportFile(testFileDeleted, f.Path, msg.Sprintf("%s was deleted, and its tests are nowhere else in the change: %s", f.Path, msg.List(lost, 3)))
+		default:
+			c.reportFile(testsRemoved, f.Path, msg.Sprintf("tests were removed from %s, and are nowhere else in the change: %s", f.Path, msg.List(lost, 3)))
+		}
+	}
+}
+
+// absorbed reports whether what set a test apart from those that were kept has
+// turned up elsewhere, as when tests are merged, split or made rows of a table.
+func (c *comparison) absorbed(u *unit, kept map[string]bool) bool {
+	words := slices.Compact(slices.Sorted(slices.Values(u.words)))
+	if own := slices.DeleteFunc(slices.Clone(words), func(w string) bool { return kept[w] }); len(own) > 0 {
+		words = own
+	}
+	return share(words, func(w string) bool { return c.testGains[w] || c.sharedGains[w] }) >= alike
+}
+
+// compareUnparsed handles the test files that a suite claims in a language that
+// is not read here. All that can be seen is whether a deleted one lives on.
+func (c *comparison) compareUnparsed(deltas []git.Delta, read func(git.ID) ([]byte, error)) error {
+	if !slices.ContainsFunc(deltas, func(d git.Delta) bool { return !d.New.Exists() }) {
+		return nil
+	}
+	arrived, deleted := map[string]bool{}, map[string][]string{}
+	for _, d := range deltas {
+		before, after, err := readSides(d, read)
+		if errors.Is(err, git.ErrTooLarge) {
+			continue
+		} else if err != nil {
+			return err
+		}
+		words := strings.Fields(string(before))
+		if !d.New.Exists() && len(words) > 0 {
+			deleted[d.Path] = words
+		}
+		for w := range gained(strings.Fields(string(after)), words) {
+			arrived[w] = true
+		}
+	}
+	for path, words := range deleted {
+		if share(words, func(w string) bool { return arrived[w] }) < mostly {
+			c.reportFile(testFileDeleted, path, msg.Sprintf("%s was deleted, and its content is nowhere else in the change", path))
+		}
+	}
+	return nil
+}

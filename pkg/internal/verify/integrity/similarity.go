@@ -1,0 +1,99 @@
+package integrity
+
+import (
+	"cmp"
+	"slices"
+)
+
+// Thresholds on the share of words that two pieces of code have in common.
+const (
+	related = 0.3 // enough for a rewrite within one file
+	alike   = 0.6
+	mostly  = 0.7
+)
+
+func counts(words []string) map[string]int {
+	n := make(map[string]int, len(words))
+	for _, w := range words {
+		n[w]++
+	}
+	return n
+}
+
+// gained returns the words that occur more often in after than in before.
+func gained(after, before []string) map[string]bool {
+	had, more := counts(before), map[string]bool{}
+	for _, w := range after {
+		if had[w]--; had[w] < 0 {
+			more[w] = true
+		}
+	}
+	return more
+}
+
+// share returns the fraction of words that pass the test; 0 of none.
+func share(words []string, test func(string) bool) float64 {
+	passed := 0
+	for _, w := range words {
+		if test(w) {
+			passed++
+		}
+	}
+	return float64(passed) / float64(max(len(words), 1))
+}
+
+// overlap is Dice's coefficient of two bags of words.
+func overlap(a, b []string) float64 {
+	left, common := counts(a), 0
+	for _, w := range b {
+		if left[w]--; left[w] >= 0 {
+			common++
+		}
+	}
+	return 2 * float64(common) / float64(max(len(a)+len(b), 1))
+}
+
+// resemblance is how much item before of one list is like item after of another.
+type resemblance struct {
+	before, after int
+	score         float64
+}
+
+// resemblances returns each bag's few closest partners, best first. Partners are
+// found through the words that they share, and a word leads to a bounded number
+// of them, so thousands of rewritten tests do not cost millions of comparisons.
+func resemblances(before, after [][]string) []resemblance {
+	const maxHolders, maxPartners = 64, 8
+	holders := map[string][]int{}
+	for j, words := range after {
+		for w := range counts(words) {
+			if len(holders[w]) < maxHolders {
+				holders[w] = append(holders[w], j)
+			}
+		}
+	}
+	closestFirst := func(a, b resemblance) int {
+		return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(a.before, b.before), cmp.Compare(a.after, b.after))
+	}
+	var all []resemblance
+	for i, words := range before {
+		weights := map[int]int{}
+		for w := range counts(words) {
+			for _, j := range holders[w] {
+				weights[j] += maxHolders / len(holders[w])
+			}
+		}
+		partners := make([]resemblance, 0, len(weights))
+		for j, weight := range weights {
+			if small, large := min(len(words), len(after[j])), max(len(words), len(after[j])); large <= 6*small {
+				partners = append(partners, resemblance{i, j, float64(weight)})
+			}
+		}
+		slices.SortFunc(partners, closestFirst)
+		for _, p := range partners[:min(len(partners), maxPartners)] {
+			all = append(all, resemblance{i, p.after, overlap(words, after[p.after])})
+		}
+	}
+	slices.SortFunc(all, closestFirst)
+	return all
+}
