@@ -3,7 +3,126 @@ package cli
 import (
 	"github.com/urfave/cli/v2"
 
+	"github.com/git-tenon/git-tenon/pkg/internal/agent"
 	"github.com/git-tenon/git-tenon/pkg/internal/app"
+	"github.com/git-tenon/git-tenon/pkg/internal/msg"
 )
 
-func warrantCommands(*app.Env) []*cli.Command { return nil }
+func warrantCommands(e *app.Env) []*cli.Command {
+	return []*cli.Command{{
+		Name:      "warrant",
+		Usage:     msg.T("show or manage what a coding agent may do"),
+		UsageText: "git tenon warrant init && git tenon warrant install claude",
+		Flags:     settingFlags(),
+		Action:    func(c *cli.Context) error { return e.WarrantShow(c.Context, warrantOptions(c)) },
+		Subcommands: []*cli.Command{{
+			Name:      "init",
+			Usage:     msg.T("write a starter warrant for ordinary work"),
+			UsageText: "git tenon warrant init",
+			Flags:     []cli.Flag{warrantFlag(), &cli.BoolFlag{Name: "force", Usage: msg.T("replace the warrant that is there")}},
+			Action:    func(c *cli.Context) error { return e.WarrantInit(c.Context, c.Bool("force"), warrantOptions(c)) },
+		}, {
+			Name:      "install",
+			Usage:     msg.T("add the hooks to the settings of claude, codex, cursor, gemini or copilot"),
+			UsageText: "git tenon warrant install claude",
+			ArgsUsage: "HOST",
+			Flags:     settingFlags(&cli.BoolFlag{Name: "no-stop", Usage: msg.T("let the agent finish whatever verify says")}),
+			Action: func(c *cli.Context) error {
+				return e.WarrantInstall(c.Context, c.Args().First(), !c.Bool("no-stop"), warrantOptions(c))
+			},
+		}, {
+			Name:      "uninstall",
+			Usage:     msg.T("take the hooks out of a host's settings"),
+			UsageText: "git tenon warrant uninstall claude",
+			ArgsUsage: "HOST",
+			Action:    func(c *cli.Context) error { return e.WarrantUninstall(c.Context, c.Args().First()) },
+		}, {
+			Name:      "check",
+			Usage:     msg.T("say whether a call would pass, without logging it"),
+			UsageText: `git tenon warrant check shell '{"command": "go test ./..."}'`,
+			ArgsUsage: "TOOL [ARGS_JSON]",
+			Flags:     settingFlags(hostFlag(agent.Generic)),
+			Action: withHost(func(c *cli.Context, host string) error {
+				return e.WarrantCheck(c.Context, host, c.Args().First(), c.Args().Get(1), warrantOptions(c))
+			}),
+		}, {
+			Name:      "audit",
+			Usage:     msg.T("list the logged decisions"),
+			UsageText: "git tenon warrant audit --denied",
+			Flags: settingFlags(
+				&cli.BoolFlag{Name: "denied", Usage: msg.T("list only the denials")},
+				&cli.BoolFlag{Name: "verify", Usage: msg.T("check that no line was edited or removed")},
+				&cli.BoolFlag{Name: "json", Usage: msg.T("print one JSON object a line")},
+			),
+			Action: func(c *cli.Context) error {
+				return e.WarrantAudit(c.Context, app.AuditOptions{Denied: c.Bool("denied"), Verify: c.Bool("verify"), JSON: c.Bool("json")}, warrantOptions(c))
+			},
+		}, {
+			Name:      "sign",
+			Usage:     msg.T("write the warrant's HMAC signature beside it"),
+			UsageText: "git tenon warrant sign --key-env TENON_WARRANT_KEY",
+			Flags:     []cli.Flag{warrantFlag(), keyEnvFlag()},
+			Action:    func(c *cli.Context) error { return e.WarrantSign(c.Context, warrantOptions(c)) },
+		}, {
+			Name:      "hook",
+			Usage:     msg.T("decide and log the tool call on standard input"),
+			UsageText: `echo '{"tool": "fs.read", "arguments": {"path": "README.md"}}' | git tenon warrant hook --host generic`,
+			Flags:     settingFlags(hostFlag(""), projectFlag()),
+			Action:    func(c *cli.Context) error { return e.WarrantHook(c.Context, c.String("host"), warrantOptions(c)) },
+		}, {
+			Name:      "mcp",
+			Usage:     msg.T("serve tenuo_check and tenuo_audit over MCP on standard input and output"),
+			UsageText: "git tenon warrant mcp",
+			Flags:     settingFlags(hostFlag(agent.Generic), projectFlag()),
+			Action:    withHost(func(c *cli.Context, host string) error { return e.WarrantMCP(c.Context, host, warrantOptions(c)) }),
+		}},
+	}}
+}
+
+// settingFlags returns a command's own flags and those that override git config.
+func settingFlags(own ...cli.Flag) []cli.Flag {
+	return append(own, warrantFlag(), keyEnvFlag(),
+		&cli.StringFlag{Name: "audit-log", Usage: msg.T("keep the decisions in `FILE` (git config tenon.auditLog)")},
+		&cli.StringFlag{Name: "on-denial", Usage: msg.T("`block` a denied call, or only log it (git config tenon.onDenial)")},
+	)
+}
+
+func warrantFlag() cli.Flag {
+	return &cli.StringSliceFlag{Name: "warrant", KeepSpace: true, Usage: msg.T("the warrant `FILE`; repeat it to layer warrants (git config tenon.warrant)")}
+}
+
+func keyEnvFlag() cli.Flag {
+	return &cli.StringFlag{Name: "key-env", Usage: msg.T("the `VARIABLE` that holds the HMAC key (git config tenon.keyEnv)")}
+}
+
+func hostFlag(standard string) cli.Flag {
+	return &cli.StringFlag{Name: "host", Value: standard, Usage: msg.T("speak as `HOST` does: claude, codex, cursor, gemini, copilot or generic")}
+}
+
+func projectFlag() cli.Flag {
+	return &cli.StringFlag{Name: "project", Usage: msg.T("use the repository at `DIR`, and start relative paths at its root")}
+}
+
+func withHost(action func(c *cli.Context, host string) error) cli.ActionFunc {
+	return func(c *cli.Context) error {
+		host, err := choice(c, "host", agent.Names()...)
+		if err != nil {
+			return err
+		}
+		return action(c, host)
+	}
+}
+
+func warrantOptions(c *cli.Context) app.WarrantOptions {
+	given := func(flag string) *string {
+		if !c.IsSet(flag) {
+			return nil
+		}
+		return new(c.String(flag))
+	}
+	o := app.WarrantOptions{KeyEnv: given("key-env"), AuditLog: given("audit-log"), OnDenial: given("on-denial"), Project: c.String("project")}
+	if c.IsSet("warrant") {
+		o.Warrants = c.StringSlice("warrant")
+	}
+	return o
+}

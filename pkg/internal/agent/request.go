@@ -20,13 +20,19 @@ type Request struct {
 	ID, Conversation, Model string
 }
 
-func readPayload(r io.Reader) (map[string]any, error) {
+// ReadAll reads a payload, up to the limit on its size.
+func ReadAll(r io.Reader) ([]byte, error) {
 	data, err := io.ReadAll(io.LimitReader(r, maxPayload+1))
-	if err != nil {
-		return nil, err
-	}
 	if len(data) > maxPayload {
 		return nil, msg.Errorf("a payload may not be larger than 64 MiB")
+	}
+	return data, err
+}
+
+func readPayload(r io.Reader) (map[string]any, error) {
+	data, err := ReadAll(r)
+	if err != nil {
+		return nil, err
 	}
 	return warrant.DecodeObject(data)
 }

@@ -1,0 +1,71 @@
+package app
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/git-tenon/git-tenon/pkg/internal/msg"
+	"github.com/git-tenon/git-tenon/pkg/internal/warrant"
+)
+
+// AuditOptions are the flags of `warrant audit`.
+type AuditOptions struct{ Denied, Verify, JSON bool }
+
+// WarrantAudit lists the logged decisions, or checks their chain.
+func (e *Env) WarrantAudit(ctx context.Context, a AuditOptions, o WarrantOptions) error {
+	s, err := newWarrantSetup(ctx, o)
+	if err != nil {
+		return err
+	}
+	history, err := s.history()
+	if err != nil {
+		return err
+	}
+	defer history.Close()
+	if a.Verify {
+		return e.verifyAudit(history)
+	}
+	out := bufio.NewWriter(e.Stdout)
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	err = history.Each(0, func(r *warrant.Record) {
+		switch {
+		case a.Denied && r.Decision != warrant.Deny:
+		case a.JSON:
+			_ = encoder.Encode(r) // Flush reports a failed write
+		default:
+			fmt.Fprintln(out, msg.Clean(fmt.Sprintf("%s  %-5s  %s  %s", r.At.Format(time.RFC3339), r.Decision, r.Tool, r.Summary())))
+			if r.Ran {
+				fmt.Fprintln(out, "    "+msg.Clean(msg.Sprintf("%s (logged only: the tool was not stopped)", r.Reason)))
+			} else if r.Reason != "" {
+				fmt.Fprintln(out, "    "+msg.Clean(r.Reason))
+			}
+		}
+	})
+	if history.End().Offset == 0 {
+		e.note("no decision has been logged")
+	}
+	return errors.Join(err, out.Flush())
+}
+
+func (e *Env) verifyAudit(history *warrant.History) error {
+	decisions, breaks, err := history.Verify()
+	if err != nil {
+		return err
+	}
+	if history.Torn() {
+		e.note("the last line is unfinished, as after a crash; the next decision replaces it")
+	}
+	for _, where := range breaks {
+		fmt.Fprintln(e.Stdout, "[FAIL]", where)
+	}
+	if len(breaks) > 0 {
+		return ErrFailed
+	}
+	fmt.Fprintln(e.Stdout, msg.Count(decisions, "The chain of %d decision is intact.", "The chain of %d decisions is intact."))
+	return nil
+}
