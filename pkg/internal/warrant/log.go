@@ -17,6 +17,8 @@ import (
 // maxRecord is well above the longest line that Append writes.
 const maxRecord = 1 << 20
 
+const recordStart = `{"at":"`
+
 // Log is the path of an audit log: one Record a line, each naming the digest of
 // the line before. No line vouches for the last one, so a small head file does.
 type Log string
@@ -122,16 +124,14 @@ func (t tail) meets(known head, torn bool) bool {
 
 func readTail(f io.ReaderAt, size int64) (tail, error) {
 	var t tail
-	var refusal error
 	err := backward(f, size, func(line []byte, end int64, ended bool) bool {
 		var r struct {
 			Prev string `json:"prev"`
 		}
-		if json.Unmarshal(line, &r) != nil && !ended {
-			// A mistyped tenon.auditLog must not cost some other file its end.
-			if start := line[:min(len(line), 6)]; !bytes.HasPrefix([]byte(`{"at":`), bytes.TrimRight(start, "\x00")) && end == int64(len(line)) {
-				refusal = msg.Errorf("the file is not an audit log")
-			}
+		// Only what starts like a record, or is a crash's zeros, counts as torn:
+		// a mistyped tenon.auditLog must not cost some other file its end.
+		start := string(line[:min(len(line), len(recordStart))])
+		if json.Unmarshal(line, &r) != nil && !ended && strings.HasPrefix(recordStart, strings.TrimRight(start, "\x00")) {
 			return true
 		}
 		t = tail{digest: digest(line), prev: r.Prev, end: end}
@@ -140,7 +140,7 @@ func readTail(f io.ReaderAt, size int64) (tail, error) {
 		}
 		return false
 	})
-	return t, errors.Join(err, refusal)
+	return t, err
 }
 
 // backward visits the lines before an offset, last first, while visit returns
