@@ -52,8 +52,12 @@ func (p *coberturaParser) close(x *xmlScanner) error {
 
 // addXMLLine records a <line> from the two attributes named.
 func addXMLLine(x *xmlScanner, c *Coverage, file *fileCoverage, number, hits string) error {
-	var buffer [16]byte
-	line, covered, ok := parseListing(append(buffer[:0], x.attr(number)...), x.attr(hits))
+	at := append(make([]byte, 0, 16), x.attr(number)...)
+	count := x.attr(hits)
+	if len(count) == 0 { // optional in JaCoCo
+		count = []byte("0")
+	}
+	line, covered, ok := parseListing(at, count)
 	if !ok {
 		return msg.Errorf("a <line> of the report has no valid %s and %s", number, hits)
 	}

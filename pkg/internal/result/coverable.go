@@ -20,11 +20,13 @@ func CoverableLines(file string, source []byte) []int {
 		return nil
 	}
 	var lines []int
-	typeDepth := 0 // of braces, inside a declaration that holds no code
+	inType, depth := false, 0 // a declaration that holds no code, and its open brackets
 	for i, line := range strings.Split(blankOut(source, language), "\n") {
+		// A declaration goes on through indented lines and those that close its brackets.
+		continues := inType && (depth > 0 || line == "" || !isWordByte(line[0]))
 		line = strings.TrimSpace(line)
-		if typeDepth > 0 || language == "javascript" && declaresType(line) {
-			typeDepth = max(0, typeDepth+strings.Count(line, "{")-strings.Count(line, "}"))
+		if inType = continues || language == "javascript" && declaresType(line); inType {
+			depth = max(0, depth+strings.Count(line, "{")-strings.Count(line, "}"))
 		} else if isStatement(line, language) {
 			lines = append(lines, i+1)
 		}
@@ -112,10 +114,13 @@ func isStatement(line, language string) bool {
 	if language == "python" || language == "ruby" || language == "javascript" {
 		return isScriptStatement(word, rest, language)
 	}
+	if language == "rust" && (word == "fn" || strings.Contains(rest, " fn ")) {
+		return strings.Contains(rest, "{") // its body may be a bare expression
+	}
 	// In compiled languages constants, defaults and enumerators are not code.
 	isLocal := slices.Contains([]string{"let", "var", "val", "auto"}, word)
 	isCall := strings.HasPrefix(rest, ".") || strings.HasPrefix(rest, "!(") || strings.HasPrefix(rest, "->") ||
-		strings.HasPrefix(rest, "(") && word[0] >= 'a'
+		strings.HasPrefix(rest, "(") && word[0] >= 'a' && word != "pub"
 	isShortBody := strings.Contains(rest, ") =") && !strings.Contains(rest, "= 0;") || strings.Contains(rest, "{ return ")
 	return isLocal && strings.Contains(rest, "=") && strings.Contains(rest, "(") ||
 		isCall && strings.Contains(rest, "(") || isShortBody

@@ -28,6 +28,7 @@ type libtestParser struct {
 	binary *libtestBinary
 	output excerpt
 	seen   bool
+	blank  bool // the previous line was
 }
 
 func parseLibtest(r *bufio.Reader, cases *caseSet) error {
@@ -36,6 +37,7 @@ func parseLibtest(r *bufio.Reader, cases *caseSet) error {
 		if err := p.line(withoutColor(line)); err != nil {
 			return err
 		}
+		p.blank = len(line) == 0
 		return cases.err
 	})
 	if err != nil {
@@ -67,13 +69,13 @@ func (p *libtestParser) line(line []byte) error {
 		p.group = group
 		return nil
 	}
-	if planned, ok := libtestPlan(line); ok {
+	if planned, ok := libtestPlan(line); ok && (b == nil || p.blank || b.waiting < 0 && p.cases.count-b.first == b.planned) {
 		p.crash()
 		p.binary = &libtestBinary{
 			group: p.group, planned: planned, first: p.cases.count, failures: p.cases.failures,
 			failed: map[string]int{}, waiting: -1, explaining: -1,
 		}
-		p.group, p.seen = "", true
+		p.seen = true
 		p.output.reset()
 		return nil
 	}
@@ -155,6 +157,12 @@ func (p *libtestParser) summary(failed int) error {
 		return msg.Hint(msg.Errorf("the report does not name its tests"), "run `cargo test` without --quiet")
 	}
 	p.settle(Passed)
+	if failed == 0 { // what looked like a verdict was a test's own output
+		for _, index := range b.failed {
+			c := p.cases.at(index)
+			c.Status, c.Output = Passed, ""
+		}
+	}
 	if failed > p.cases.failures-b.failures {
 		p.cases.add(b.group, suiteCase, Failed, &p.output)
 	}

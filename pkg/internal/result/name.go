@@ -132,7 +132,7 @@ func withoutRoot(name, root string) string {
 		if !found {
 			return b.String() + name
 		}
-		// Go joins a subtest to its parent with a slash, and writes "_" for a space.
+		// Go writes "_" for a space in a subtest's name.
 		starts := before == "" || !isPathByte(before[len(before)-1]) || strings.HasSuffix(before, "_")
 		switch {
 		case starts && strings.HasPrefix(after, "/"):

@@ -79,19 +79,31 @@ func (m *mapper) find(key fileKey) string {
 			}
 		}
 	}
+	return m.findRelative(name, key)
+}
+
+// findRelative tries a Cobertura report's sources, then the suite's directory, then the root.
+func (m *mapper) findRelative(name string, key fileKey) string {
+	var foreign []string // under sources that are not in this checkout, as a container's are not
 	for source := range strings.Lines(slashed(key.sources)) {
 		joined := path.Join(strings.TrimSpace(source), name)
+		local := path.Join(m.Dir, joined)
 		if isAbsolute(joined) {
-			joined = m.underRoot(joined)
-		} else {
-			joined = path.Join(m.Dir, joined)
+			if local = m.underRoot(joined); local == "" {
+				foreign = append(foreign, joined)
+			}
 		}
-		if found := m.first(joined); found != "" {
+		if found := m.first(local); found != "" {
 			return found
 		}
 	}
-	if m.hasLocalSource(key) {
+	if hasLocalSource(key) {
 		return "" // it is where its source says, and git does not track it
+	}
+	for _, joined := range foreign {
+		if found := m.byTail(joined); strings.HasSuffix(found, name) {
+			return found
+		}
 	}
 	return m.first(path.Join(m.Dir, name), path.Clean(name))
 }
@@ -125,7 +137,7 @@ func (m *mapper) underRoot(name string) string {
 }
 
 // hasLocalSource reports whether a Cobertura source leads to a file on this machine.
-func (m *mapper) hasLocalSource(key fileKey) bool {
+func hasLocalSource(key fileKey) bool {
 	for source := range strings.Lines(key.sources) {
 		if joined := path.Join(strings.TrimSpace(source), key.path); path.IsAbs(joined) && isOnDisk(joined) {
 			return true
@@ -200,21 +212,23 @@ func (m *mapper) named(base string) []string {
 // container, or is relative to a directory that it does not name.
 func (m *mapper) guess(key fileKey) string {
 	name := path.Clean(strings.TrimPrefix(slashed(key.path), "file://"))
+	// A package that was installed before its tests ran is a copy of the source.
+	if _, installed, found := strings.Cut(name, "/site-packages/"); found {
+		return m.first(path.Join(m.Dir, installed), path.Join(m.Dir, "src", installed))
+	}
 	switch {
-	case strings.Contains("/"+name, "/node_modules/"), m.hasLocalSource(key):
+	case strings.Contains("/"+name, "/node_modules/"), hasLocalSource(key):
 		return ""
 	case isAbsolute(name):
-		return m.guessAbsolute(name)
+		if m.underRoot(name) != "" || isOnDisk(name) {
+			return "" // a real file, which is not one of the repository's
+		}
+		return m.byTail(name)
 	case key.kind == importPath:
 		if len(m.modules) > 0 && !strings.HasPrefix(name, "command-line-arguments/") {
 			return "" // a dependency
 		}
 		return m.byTail(name)
-	}
-	for source := range strings.Lines(slashed(key.sources)) {
-		if found := m.byTail(path.Join(strings.TrimSpace(source), name)); found != "" {
-			return found
-		}
 	}
 	for strings.HasPrefix(name, "../") {
 		name = name[len("../"):]
@@ -223,17 +237,6 @@ func (m *mapper) guess(key fileKey) string {
 		return found
 	}
 	return m.endingIn(path.Base(name)) // Kotlin's directories need not follow its packages
-}
-
-func (m *mapper) guessAbsolute(name string) string {
-	// A package that was installed before its tests ran is a copy of the source.
-	if _, installed, found := strings.Cut(name, "/site-packages/"); found {
-		return m.first(path.Join(m.Dir, installed), path.Join(m.Dir, "src", installed))
-	}
-	if m.underRoot(name) != "" || isOnDisk(name) {
-		return "" // a real file, which is not one of the repository's
-	}
-	return m.byTail(name)
 }
 
 // byTail returns the longest end of name that is a path from the root or from

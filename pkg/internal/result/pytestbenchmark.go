@@ -1,27 +1,39 @@
 package result
 
-import "bufio"
+import (
+	"bufio"
+	"encoding/json"
+)
 
 type pytestBenchmark struct {
 	FullName string `json:"fullname"`
 	Stats    struct {
-		Data   []float64 `json:"data"`
-		Rounds int       `json:"rounds"`
-		Q1     float64   `json:"q1"`
-		Median *float64  `json:"median"`
-		Q3     float64   `json:"q3"`
+		Data   json.RawMessage `json:"data"`
+		Rounds int             `json:"rounds"`
+		Q1     float64         `json:"q1"`
+		Median *float64        `json:"median"`
+		Q3     float64         `json:"q3"`
 	} `json:"stats"`
 }
 
 func parsePytestBenchmark(r *bufio.Reader, set *benchmarkSet) error {
 	return eachJSONItem(r, "benchmarks", func(b pytestBenchmark) error {
-		samples := b.Stats.Data
-		// A saved run has no rounds, only their summary. The quartiles give the same band.
-		if len(samples) == 0 && b.Stats.Median != nil {
-			if samples = []float64{*b.Stats.Median}; b.Stats.Rounds >= enoughSamples && b.Stats.Q3 > 0 {
-				samples = []float64{b.Stats.Q1, *b.Stats.Median, b.Stats.Q3}
-			}
-		}
-		return set.add(b.FullName, second, samples...)
+		return set.add(b.FullName, second, b.samples()...)
 	})
+}
+
+// samples returns the rounds. A saved or trimmed report has only their summary,
+// whose quartiles give about the same band.
+func (b pytestBenchmark) samples() []float64 {
+	var rounds []float64
+	switch stats := b.Stats; {
+	case json.Unmarshal(stats.Data, &rounds) == nil && len(rounds) > 0:
+		return rounds
+	case stats.Median == nil:
+		return nil
+	case stats.Rounds < enoughSamples || stats.Q3 == 0:
+		return []float64{*stats.Median}
+	default:
+		return []float64{stats.Q1, *stats.Median, stats.Q3}
+	}
 }

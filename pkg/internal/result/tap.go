@@ -96,6 +96,9 @@ func (p *tapParser) line(_ int, line []byte) error {
 		p.release()
 		p.closeTo(depth)
 	case indent%tapIndent != 0 || !isPoint && !isPlan:
+		if hasPrefix(text, "#") && p.held.status != Failed && !p.held.brace {
+			p.release() // the comment can only help to explain the next point
+		}
 		p.output.writeLine(text)
 	case depth > maxNesting:
 		return errTooDeep()
@@ -135,8 +138,8 @@ func (p *tapParser) point(depth int, point tapPoint) {
 		p.subtest, p.isParent = p.pop(), true
 	}
 	p.closeTo(depth)
-	if depth == 0 && p.levels[0].planLast && !p.isParent {
-		p.endDocument()
+	if depth == 0 && p.levels[0].planLast { // the next of several documents
+		p.holdToPlan()
 	}
 	p.levels[depth].points++
 	p.held, p.holding, p.seen, p.announced = point, true, true, ""
@@ -146,9 +149,6 @@ func (p *tapParser) plan(depth, planned int) {
 	p.openTo(depth)
 	p.closeTo(depth)
 	if depth == 0 && p.levels[0].planned >= 0 {
-		if p.levels[0].planned == planned && !p.levels[0].planLast && p.levels[0].points == 0 {
-			return
-		}
 		p.endDocument() // a runner printed several documents in a row
 	}
 	level := &p.levels[depth]
@@ -217,10 +217,14 @@ func (p *tapParser) endParent(point tapPoint, subtest tapLevel) {
 	}
 }
 
-// endDocument holds the top level to its plan. Without one it was cut short.
 func (p *tapParser) endDocument() {
 	p.release()
 	p.closeTo(0)
+	p.holdToPlan()
+}
+
+// holdToPlan ends the top level. Without a plan it was cut short.
+func (p *tapParser) holdToPlan() {
 	if p.levels[0].planned != p.levels[0].points {
 		p.unmet(p.levels[0])
 	}
