@@ -93,6 +93,7 @@ func TestBytesThatFixturesCannotHold(t *testing.T) {
 		{"junit", "<testsuite><testcase name='a\xff'><failure>\x00</failure></testcase></testsuite>", "fail a%FF | \x00\n"},
 		{"libtest", "\x1b[1m\x1b[92m   Doc-tests\x1b[0m c\nrunning 1 test\ntest a ... \x1b[33mignored\x1b(B\x1b[m\n" +
 			"test result: \x1b[32mok\x1b[m\x0f. 0 passed; 0 failed; 1 ignored; 0 measured", "skip c (doc) › a\n"},
+		{"gocover", "mode: set\rm/a.go:1.1,2.2 1 1\r", "error: the report's lines end in CR alone, not in LF or CRLF\n"},
 		{"tap", "", "error: the report is empty\n"},
 	} {
 		if got := describe(c.format, strings.NewReader(c.report)); got != c.want {

@@ -74,6 +74,9 @@ func openReport(r io.Reader) (*bufio.Reader, error) {
 func eachLine(r *bufio.Reader, visit func(number int, line []byte) error) error {
 	for number := 1; ; number++ {
 		line, err := r.ReadSlice('\n')
+		if number == 1 && err != nil && bytes.ContainsRune(bytes.TrimSpace(line), '\r') {
+			return msg.Errorf("the report's lines end in CR alone, not in LF or CRLF")
+		}
 		if len(line) > 0 && (err == nil || errors.Is(err, io.EOF) || errors.Is(err, bufio.ErrBufferFull)) {
 			if err := visit(number, bytes.TrimRight(line, " \t\r\n")); err != nil {
 				return err
