@@ -84,7 +84,8 @@ func (r *Repo) cloneEnvironment() environment {
 	n, _ := strconv.Atoi(env.get("GIT_CONFIG_COUNT"))
 	for _, s := range parseConfigList(string(local)) {
 		section, _, _ := strings.Cut(s.key, ".")
-		if !slices.Contains([]string{"remote", "url", "http", "credential", "filter", "lfs"}, section) && s.key != "core.sshcommand" {
+		wanted := slices.Contains([]string{"remote", "url", "http", "credential", "filter", "lfs"}, section) || s.key == "core.sshcommand"
+		if !wanted || strings.HasSuffix(s.key, ".fetch") { // a submodule's clone has refspecs of its own
 			continue
 		}
 		if s.implied {

@@ -115,6 +115,9 @@ func (r *Repo) object(id ID, limit int64) (object, error) {
 	r.mu.Lock()
 	o, ok := r.unwritten[id]
 	r.mu.Unlock()
+	if !ok {
+		o, ok = r.loose.read(r.objectDir, id)
+	}
 	switch {
 	case !ok:
 		return r.reader().object(id, limit)

@@ -30,6 +30,8 @@ type Repo struct {
 	config    settings
 	idSize    int // in bytes
 	emptyTree ID
+	objectDir string
+	loose     looseObjects
 
 	mu        sync.Mutex
 	backend   backend
@@ -69,6 +71,7 @@ func open(ctx context.Context, dir string, env environment) (*Repo, error) {
 	if r.Config("extensions.objectFormat") == "sha256" {
 		r.idSize = sha256.Size
 	}
+	r.objectDir = r.path("GIT_OBJECT_DIRECTORY", r.CommonDir, "objects")
 	r.emptyTree = r.remember(object{kindTree, []byte{}})
 	if err := r.reopen(); err != nil {
 		return nil, err
@@ -148,7 +151,6 @@ func (r *Repo) shallowEdge() map[ID]bool {
 }
 
 func (r *Repo) shallowFile() string { return r.path("GIT_SHALLOW_FILE", r.CommonDir, "shallow") }
-func (r *Repo) objectDir() string   { return r.path("GIT_OBJECT_DIRECTORY", r.CommonDir, "objects") }
 func (r *Repo) indexFile() string   { return r.path("GIT_INDEX_FILE", r.GitDir, "index") }
 
 // path returns a part of the git directory, unless a variable has moved it.

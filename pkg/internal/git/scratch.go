@@ -3,7 +3,6 @@ package git
 import (
 	"bytes"
 	"compress/zlib"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -33,7 +32,7 @@ func (r *Repo) newScratch(files map[string]string) (string, error) {
 
 // asAlternate is the line by which another object directory borrows this one's objects.
 func (r *Repo) asAlternate() string {
-	dir := r.objectDir()
+	dir := r.objectDir
 	if strings.Contains(dir, "\n") {
 		dir = `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(dir) + `"`
 	}
@@ -72,13 +71,11 @@ func (r *Repo) rememberScratch(dir string) error {
 		if err != nil {
 			return err
 		}
-		loose, err := io.ReadAll(stream)
-		if err != nil {
-			return err
+		o, ok := parseLoose(stream)
+		if !ok {
+			return corruptObject(ID(strings.ReplaceAll(name, "/", "")))
 		}
-		header, data, _ := bytes.Cut(loose, []byte{0})
-		kind, _, _ := strings.Cut(string(header), " ")
-		r.remember(object{kind, data})
+		r.remember(o)
 	}
 	return nil
 }

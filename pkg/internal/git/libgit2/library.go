@@ -44,6 +44,7 @@ type Library struct {
 	odbReadHeader     func(size *uintptr, kind *int32, odb handle, id *OID) int32
 	odbRead           func(out *handle, odb handle, id *OID) int32
 	odbFree           func(odb handle)
+	objectType        func(object handle) int32
 	objectData        func(object handle) *byte
 	objectSize        func(object handle) uintptr
 	objectFree        func(object handle)
@@ -81,6 +82,7 @@ func (l *Library) symbols() []symbol {
 		{"git_odb_read_header", &l.odbReadHeader},
 		{"git_odb_read", &l.odbRead},
 		{"git_odb_free", &l.odbFree},
+		{"git_odb_object_type", &l.objectType},
 		{"git_odb_object_data", &l.objectData},
 		{"git_odb_object_size", &l.objectSize},
 		{"git_odb_object_free", &l.objectFree},

@@ -3,6 +3,7 @@ package libgit2
 import (
 	"errors"
 	"io/fs"
+	"math"
 	"os"
 	"sync"
 	"time"
@@ -15,7 +16,7 @@ type Repository struct {
 
 	mu        sync.Mutex
 	repo, odb handle
-	stuck bool // a call never returned, and still uses the handles
+	stuck     bool // a call never returned, and still uses the handles
 }
 
 // Open opens exactly the given git directory, whatever the environment says.
@@ -84,23 +85,24 @@ func (r *Repository) checkInTime(call func() int32) error {
 func (r *Repository) Object(id OID, limit int64) (kind string, data []byte, err error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	var size uintptr
-	var number int32
-	if err := r.check(func() int32 { return r.lib.odbReadHeader(&size, &number, r.odb, &id) }); err != nil {
-		return "", nil, err
-	}
-	kinds := [...]string{"commit", "tree", "blob", "tag"}
-	if number < 1 || int(number) > len(kinds) {
-		return "", nil, errors.ErrUnsupported
-	}
-	if uint64(size) > uint64(max(limit, 0)) {
-		return "", nil, ErrTooLarge
+	if limit < math.MaxInt64 {
+		var size uintptr
+		if err := r.check(func() int32 { return r.lib.odbReadHeader(&size, new(int32), r.odb, &id) }); err != nil {
+			return "", nil, err
+		}
+		if uint64(size) > uint64(max(limit, 0)) {
+			return "", nil, ErrTooLarge
+		}
 	}
 	var object handle
 	if err := r.checkInTime(func() int32 { return r.lib.odbRead(&object, r.odb, &id) }); err != nil {
 		return "", nil, err
 	}
 	defer r.lib.objectFree(object)
+	kinds, number := [...]string{"commit", "tree", "blob", "tag"}, r.lib.objectType(object)
+	if number < 1 || int(number) > len(kinds) {
+		return "", nil, errors.ErrUnsupported
+	}
 	data = make([]byte, r.lib.objectSize(object))
 	if len(data) > 0 {
 		copy(data, unsafe.Slice(r.lib.objectData(object), len(data)))
