@@ -29,7 +29,7 @@ func TestCommands(t *testing.T) {
 		"": {
 			"go test ./... 2>&1 | tail -5", "go test >/dev/null 2>&1", "cd src && go test", "go test &>/dev/null",
 			`"go" t\est 'a;b' "c|d"`, "go test ./* $PKG ${X:-y} ~ {a,b}", "go test # ; rm x", "go \\\n test", "",
-			"cd src && go test > out", "cd src; go test >> deep/out", "(cd docs && go test); go test > src/out.txt/a",
+			"cd src && go test > log", "cd src; go test >> deep/out", "(cd docs && go test); go test > src/out.txt/a",
 			"git commit -m \"$(cat <<'EOF'\nIt's $(rm x) `y`\nEOF\n)\"", "cat <<EOF > src/a\n$(echo a)\nEOF", "cat < docs/a",
 			"if [ -f a ]; then go test; else echo no >&2; fi", "time go test", "! go test", "cat <(echo a)", "echo `echo a`",
 			"git tenon run", "git tenon review request", "git tenon warrant check x", "echo git tenon trust", "git log --grep tenon trust",
