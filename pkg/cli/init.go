@@ -4,6 +4,34 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/app"
+	"github.com/git-tenon/git-tenon/pkg/internal/msg"
+	"github.com/git-tenon/git-tenon/pkg/internal/result"
 )
 
-func initCommands(*app.Env) []*cli.Command { return nil }
+func initCommands(e *app.Env) []*cli.Command {
+	return []*cli.Command{{
+		Name:      "init",
+		Usage:     msg.T("detect the test runners and write .tenon/"),
+		UsageText: "git tenon init --ci github",
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "command", Usage: msg.T("run the shell line `COMMAND` instead of a detected runner")},
+			&cli.StringFlag{Name: "format", Usage: msg.T("the `FORMAT` of its report: junit, gotest, tap, trx, libtest or exit-code")},
+			&cli.StringFlag{Name: "report", Usage: msg.T("the `PATH` of its report, if not standard output")},
+			&cli.StringFlag{Name: "ci", Usage: msg.T("also write the job for `VENDOR`: github or gitlab")},
+		},
+		Action: func(c *cli.Context) error {
+			format, err := choice(c, "format", result.TestFormats()...)
+			if err != nil {
+				return err
+			}
+			vendor, err := choice(c, "ci", "github", "gitlab")
+			if err != nil {
+				return err
+			}
+			if c.IsSet("command") && c.String("command") == "" {
+				return msg.Errorf("--%s needs a value", "command")
+			}
+			return e.Init(c.Context, app.InitOptions{Command: c.String("command"), Format: format, Report: c.String("report"), CI: vendor})
+		},
+	}}
+}

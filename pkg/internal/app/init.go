@@ -1,0 +1,188 @@
+package app
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/git-tenon/git-tenon/pkg/internal/config"
+	"github.com/git-tenon/git-tenon/pkg/internal/git"
+	"github.com/git-tenon/git-tenon/pkg/internal/msg"
+	"github.com/git-tenon/git-tenon/pkg/internal/result"
+	"github.com/git-tenon/git-tenon/pkg/internal/runner/detect"
+)
+
+// InitOptions are the flags of `git tenon init`.
+type InitOptions struct {
+	Command, Format, Report string // a suite to write instead of the detected ones
+	CI                      string // "", "github" or "gitlab"
+}
+
+// initializer writes a repository's first files. It never replaces one.
+type initializer struct {
+	*Env
+	repo    *git.Repo
+	root    *os.Root // so that no symlink leads a write out of the working tree
+	created []string
+}
+
+// Init writes a catalog and a policy under which `git tenon run` works at once.
+func (e *Env) Init(ctx context.Context, o InitOptions) error {
+	if err := o.check(); err != nil {
+		return err
+	}
+	repo, err := git.Open(ctx, ".")
+	if err != nil {
+		return err
+	}
+	defer repo.Close()
+	if repo.Root == "" {
+		return msg.Errorf("init needs a working tree, and there is none here")
+	}
+	root, err := os.OpenRoot(repo.Root)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+
+	in := &initializer{Env: e, repo: repo, root: root}
+	switch {
+	case !in.exists(config.CatalogPath):
+		err = in.writeSuites(ctx, o)
+	case o.CI != "": // the job is all that is wanted
+		err = in.create(config.CatalogPath, nil)
+	default:
+		err = errors.Join(in.create(config.CatalogPath, nil), in.create(config.PolicyPath, detect.Policy(nil)))
+	}
+	if err == nil && o.CI != "" {
+		err = in.writeJob(o.CI)
+	}
+	if err == nil {
+		err = in.stageIgnored()
+	}
+	if err == nil && len(in.created) > 0 {
+		e.note("next: run `git tenon run`, then commit everything")
+	}
+	return err
+}
+
+func (o InitOptions) check() error {
+	switch {
+	case strings.TrimSpace(o.Command) == "" && o.Command+o.Format+o.Report != "":
+		return withInitExample(msg.Errorf("--format and --report describe a --command, and none was given"))
+	case o.Command != "" && o.Format == "":
+		return withInitExample(msg.Errorf("--command needs --format, one of %s", strings.Join(result.TestFormats(), ", ")))
+	case o.Format == "exit-code" && o.Report != "":
+		return msg.Errorf("the format exit-code reads no report, so --report has no use")
+	case !utf8.ValidString(o.Command + o.Report):
+		return msg.Errorf("--command and --report must be UTF-8")
+	}
+	return nil
+}
+
+func withInitExample(err error) error {
+	return msg.Hint(err, "for example: git tenon init --command 'make test' --format junit --report junit.xml")
+}
+
+// writeSuites writes the catalog last: once it exists, init takes its work as done.
+func (in *initializer) writeSuites(ctx context.Context, o InitOptions) error {
+	files, err := in.repo.Git("ls-files", "-z", "--cached", "--others", "--exclude-standard", "--exclude=node_modules/").Output()
+	if err != nil {
+		return err
+	}
+	tree := detect.NewTree(ctx, in.repo.Root, strings.Split(string(files), "\x00"))
+	proposals, err := in.propose(tree, o)
+	if err != nil {
+		return err
+	}
+	catalog := detect.Catalog(proposals)
+	if _, err := config.ParseCatalog(catalog); err != nil {
+		return msg.Hint(err, "nothing was written")
+	}
+	for _, p := range proposals {
+		if p.Runner != "" {
+			in.say("suite %s: %s in %s", p.Name, p.Runner, p.Dir+"/")
+		} else {
+			in.say("suite %s: `%s` in %s", p.Name, p.Command, p.Dir+"/")
+		}
+	}
+	for _, p := range proposals {
+		if err := in.prepare(tree, p); err != nil {
+			return err
+		}
+	}
+	if err := errors.Join(ctx.Err(), in.ignoreLitter(proposals)); err != nil {
+		return err
+	}
+	if err := in.create(config.PolicyPath, detect.Policy(proposals)); err != nil {
+		return err
+	}
+	return in.create(config.CatalogPath, catalog)
+}
+
+func (in *initializer) propose(tree *detect.Tree, o InitOptions) ([]detect.Proposal, error) {
+	if o.Command == "" {
+		if proposals := tree.Suites(); len(proposals) > 0 {
+			return proposals, nil
+		}
+		return nil, withInitExample(msg.Hint(msg.Errorf("found no test runner in this repository"),
+			"init knows %s; for anything else, name the command and its report", strings.Join(detect.Runners(), ", ")))
+	}
+	// The user wrote the command and the path for the directory that they are in.
+	dir, report := path.Clean(in.repo.Prefix), o.Report
+	if path.IsAbs(report) {
+		report, _ = filepath.Rel(filepath.Join(in.repo.Root, dir), report) // cannot fail: both are absolute
+	}
+	if report != "" && !filepath.IsLocal(path.Join(dir, report)) {
+		return nil, msg.Errorf("the report %s is outside the repository", o.Report)
+	}
+	return []detect.Proposal{tree.Custom(dir, o.Command, config.Source{Format: o.Format, Path: report})}, nil
+}
+
+// prepare creates the files that a suite needs besides the catalog.
+func (in *initializer) prepare(tree *detect.Tree, p detect.Proposal) error {
+	if p.Lock != nil {
+		if err := tree.CreateLock(p.Lock); err != nil {
+			in.note("warning: %v; if the first run creates it, run once more", err)
+		} else {
+			in.say("wrote %s", p.Lock.Path)
+		}
+	}
+	if p.Reporter == nil || in.exists(p.Reporter.Path) {
+		return nil
+	}
+	return in.create(p.Reporter.Path, p.Reporter.Content)
+}
+
+func (in *initializer) exists(name string) bool {
+	_, err := in.root.Lstat(name)
+	return err == nil
+}
+
+// create writes a file unless there is one, and says which it did.
+func (in *initializer) create(name string, content []byte) error {
+	if err := in.root.MkdirAll(path.Dir(name), 0o777); err != nil {
+		return msg.Errorf("cannot write %s: %w", name, err)
+	}
+	file, err := in.root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if errors.Is(err, fs.ErrExist) {
+		in.say("%s already exists, and was left as it is", name)
+		return nil
+	}
+	if err != nil {
+		return msg.Errorf("cannot write %s: %w", name, err)
+	}
+	_, err = file.Write(content)
+	if err = errors.Join(err, file.Close()); err != nil {
+		_ = in.root.Remove(name) // or the next init would keep the torn file
+		return msg.Errorf("cannot write %s: %w", name, err)
+	}
+	in.created = append(in.created, name)
+	in.say("wrote %s", name)
+	return nil
+}

@@ -1,0 +1,48 @@
+package app
+
+import (
+	"bytes"
+	"cmp"
+	"strings"
+
+	"github.com/git-tenon/git-tenon/pkg/internal/report"
+)
+
+// gitlabIncludePath takes the job when the project has a pipeline of its own.
+const gitlabIncludePath = ".gitlab/tenon.yml"
+
+// writeJob adds the CI job that verifies pull requests.
+func (in *initializer) writeJob(vendor string) error {
+	name, job := report.CIJob(vendor, in.targetBranch(), Version)
+	if vendor != "gitlab" || !in.exists(name) {
+		return in.create(name, job)
+	}
+	pipeline, _ := in.root.ReadFile(name) // if it is unreadable, the advice below still holds
+	if bytes.Contains(pipeline, []byte("git tenon verify")) {
+		return in.create(name, job)
+	}
+	if err := in.create(gitlabIncludePath, job); err != nil {
+		return err
+	}
+	if !bytes.Contains(pipeline, []byte(gitlabIncludePath)) {
+		in.say("%s was left as it is; add this to it:", name)
+		in.say("  %s", "include:")
+		in.say("  %s", "  - local: "+gitlabIncludePath)
+	}
+	return nil
+}
+
+// targetBranch is the branch that pull requests most likely go into.
+func (in *initializer) targetBranch() string {
+	for _, rev := range []string{in.repo.Config("tenon.base"), "origin/HEAD", "origin/main", "origin/master", "main", "master"} {
+		_, ref, _ := in.repo.Resolve(rev) // "" for one that does not exist
+		if branch, ok := strings.CutPrefix(ref, "refs/heads/"); ok {
+			return branch
+		}
+		if remoteBranch, ok := strings.CutPrefix(ref, "refs/remotes/"); ok {
+			_, branch, _ := strings.Cut(remoteBranch, "/")
+			return branch
+		}
+	}
+	return cmp.Or(in.repo.Branch(), "main")
+}

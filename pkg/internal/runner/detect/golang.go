@@ -1,0 +1,31 @@
+package detect
+
+import (
+	"path"
+
+	"github.com/git-tenon/git-tenon/pkg/internal/config"
+)
+
+func goRunner() runner {
+	return runner{
+		title: "Go", name: "go", nesting: leavesNested, tests: []string{"**/*_test.go"},
+		declared: func(t *Tree, dir string) bool { return t.has(dir, "go.mod") },
+		propose:  proposeGo,
+	}
+}
+
+func proposeGo(t *Tree, dir string) Proposal {
+	profile := "cover.out"
+	litter := beside([]string{path.Join(dir, "go.mod")}, profile)
+	if t.has(dir, profile) { // perhaps tracked, and then every run would change its own inputs
+		profile, litter = reportsDir+"/cover.out", nil
+	}
+	return Proposal{
+		// Go's cache does not see what a test's child processes read, nor files
+		// outside the module, so a cached pass is no evidence about this tree.
+		Command:  "go test -json -count=1 -coverprofile=" + profile + " ./...",
+		Report:   config.Source{Format: "gotest"},
+		Coverage: config.Source{Format: "gocover", Path: profile},
+		Litter:   litter,
+	}
+}
