@@ -1,6 +1,11 @@
 package ledger
 
-import "time"
+import (
+	"time"
+
+	"github.com/git-tenon/git-tenon/pkg/internal/config"
+	"github.com/git-tenon/git-tenon/pkg/internal/git"
+)
 
 // Body is what an entry says. Its type gives the entry's kind.
 type Body interface{ kind() Kind }
@@ -19,7 +24,92 @@ const (
 	KindRepair     Kind = "repair"
 )
 
-func (*Activity) kind() Kind { return KindActivity }
+func (*Start) kind() Kind      { return KindStart }
+func (*Transition) kind() Kind { return KindTransition }
+func (*Plan) kind() Kind       { return KindPlan }
+func (*Run) kind() Kind        { return KindRun }
+func (*Review) kind() Kind     { return KindReview }
+func (*Activity) kind() Kind   { return KindActivity }
+func (*Repair) kind() Kind     { return KindRepair }
+
+// newBody returns an empty body of a kind, or nil for a kind from a later release.
+func newBody(kind Kind) Body {
+	for _, body := range []Body{&Run{}, &Start{}, &Transition{}, &Plan{}, &Review{}, &Activity{}, &Repair{}} {
+		if body.kind() == kind {
+			return body
+		}
+	}
+	return nil
+}
+
+// Start opens a Change. The workflow is frozen here, so that a later edit of
+// the policy cannot strand the Change.
+type Start struct {
+	Owner    Text            `json:"owner"`
+	Branch   Text            `json:"branch"`
+	Base     git.ID          `json:"base"`
+	Workflow config.Workflow `json:"workflow"`
+}
+
+// Transition moves a Change along an edge of its workflow.
+type Transition struct {
+	Event string `json:"event"`
+	From  string `json:"from"`
+	To    string `json:"to"`
+}
+
+// Plan seals plan.toml.
+type Plan struct {
+	Digest string `json:"digest"`
+}
+
+// The actions of a review.
+const (
+	ReviewRequest  = "request"
+	ReviewApproval = "approval"
+)
+
+// Review asks for, or gives, an approval.
+type Review struct {
+	Action  string   `json:"action"`
+	Base    git.ID   `json:"base"`             // the merge-base at the time
+	Visits  []string `json:"visits,omitempty"` // the entries that entered the steps under review
+	Files   []Edit   `json:"files,omitempty"`
+	Waivers []Waiver `json:"waivers,omitempty"`
+}
+
+// Edit is one exact change to a protected file.
+type Edit struct {
+	Path Text    `json:"path"`
+	Old  Version `json:"old"`
+	New  Version `json:"new"`
+}
+
+// Waiver excuses one finding, for as long as the content that raised it stays.
+type Waiver struct {
+	Subject Text `json:"subject"`
+	Path    Text `json:"path"`
+	Version
+}
+
+// Version is a file's mode and content. It is empty for an absent file.
+type Version struct {
+	Mode string `json:"mode,omitempty"`
+	Blob git.ID `json:"blob,omitempty"`
+}
+
+// VersionOf returns the stored form of a file.
+func VersionOf(file git.File) Version {
+	if !file.Exists() {
+		return Version{}
+	}
+	return Version{Mode: file.Mode.String(), Blob: file.ID}
+}
+
+// Repair joins the ends of a forked chain, which its entry's prev names.
+type Repair struct {
+	Reason string `json:"reason"`
+}
 
 // Activity sums up the warrant's decisions since the previous such entry. It
 // holds no arguments, which may be secret.
