@@ -1,0 +1,1 @@
+git tenon hook commit-msg "$1" || true

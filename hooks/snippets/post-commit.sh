@@ -1,0 +1,1 @@
+git tenon hook post-commit || true

@@ -1,0 +1,141 @@
+package hook
+
+import (
+	"bufio"
+	"cmp"
+	"io"
+	"os"
+	"os/exec"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/git-tenon/git-tenon/pkg/internal/git"
+	"github.com/git-tenon/git-tenon/pkg/internal/msg"
+)
+
+// Push is what git is about to send.
+type Push struct {
+	Remote  string // its name, or its URL if it has none
+	URL     string
+	Updates []Update
+}
+
+// Update is one ref that a push creates or moves.
+type Update struct {
+	Ref string // on the remote
+	New git.ID
+	Old git.ID // "" for a new ref; this clone may lack it
+}
+
+// ReadPush reads a pre-push hook's arguments and input, and leaves out deletions.
+func ReadPush(remote, url string, input io.Reader) (*Push, error) {
+	p := &Push{Remote: cmp.Or(remote, url), URL: url}
+	lines := bufio.NewScanner(input)
+	for lines.Scan() {
+		// The local name comes first, as it was typed, so it may hold spaces.
+		fields := strings.Fields(lines.Text())
+		if len(fields) == 0 {
+			continue
+		}
+		fields = fields[max(len(fields)-4, 0):]
+		update, ok := Update{}, false
+		if len(fields) == 4 {
+			update, ok = parseUpdate(fields[2], fields[1], fields[3])
+		}
+		if !ok {
+			return nil, msg.Errorf("this is not a line of git's pre-push input: %q", lines.Text())
+		}
+		if update.New != "" {
+			p.Updates = append(p.Updates, update)
+		}
+	}
+	if err := lines.Err(); err != nil {
+		return nil, msg.Errorf("cannot read git's pre-push input: %w", err)
+	}
+	return p, nil
+}
+
+func parseUpdate(ref, newID, oldID string) (Update, bool) {
+	ids := [2]git.ID{}
+	for i, text := range []string{newID, oldID} {
+		if strings.Trim(text, "0") == "" {
+			continue
+		}
+		var ok bool
+		if ids[i], ok = git.ParseID(text); !ok {
+			return Update{}, false
+		}
+	}
+	return Update{ref, ids[0], ids[1]}, true
+}
+
+// PushFromPreCommit returns the push that the pre-commit framework describes in
+// the environment, or nil. It passes on no input, and only the push's first ref.
+func PushFromPreCommit(repo *git.Repo) (*Push, error) {
+	ref := os.Getenv("PRE_COMMIT_REMOTE_BRANCH")
+	if ref == "" {
+		return nil, nil
+	}
+	tip, _, err := repo.Resolve(cmp.Or(os.Getenv("PRE_COMMIT_TO_REF"), os.Getenv("PRE_COMMIT_LOCAL_BRANCH")))
+	old, _ := git.ParseID(os.Getenv("PRE_COMMIT_FROM_REF"))
+	return &Push{os.Getenv("PRE_COMMIT_REMOTE_NAME"), os.Getenv("PRE_COMMIT_REMOTE_URL"), []Update{{ref, tip, old}}}, err
+}
+
+// IsDryRun reports whether the `git push` that started this hook sends nothing.
+// Git does not tell its hooks, so this reads the command lines of our ancestors.
+func IsDryRun() bool {
+	const generations = 16 // enough for a hook manager and its shells
+	pid := os.Getppid()
+	for range generations {
+		parent, args := process(pid)
+		if dry, isPush := dryRunIn(args); isPush || parent == 0 {
+			return dry
+		}
+		pid = parent
+	}
+	return false
+}
+
+// process returns a process's parent and its command line, or nothing.
+func process(pid int) (parent int, args []string) {
+	if runtime.GOOS != "linux" {
+		out, _ := exec.Command("/bin/ps", "-ww", "-o", "ppid=", "-o", "args=", "-p", strconv.Itoa(pid)).Output()
+		if args = strings.Fields(string(out)); len(args) > 0 {
+			parent, _ = strconv.Atoi(args[0])
+			return parent, args[1:]
+		}
+		return 0, nil
+	}
+	dir := "/proc/" + strconv.Itoa(pid)
+	_, status, _ := strings.Cut(string(read(dir+"/status")), "\nPPid:")
+	number, _, _ := strings.Cut(status, "\n")
+	parent, _ = strconv.Atoi(strings.TrimSpace(number))
+	return parent, strings.Split(string(read(dir+"/cmdline")), "\x00")
+}
+
+// dryRunIn reads a command line as git push would.
+func dryRunIn(args []string) (dry, isPush bool) {
+	at := slices.Index(args, "push")
+	if at < 1 || args[0] != "git" && !strings.HasSuffix(args[0], "/git") {
+		return false, false
+	}
+	for i := at + 1; i < len(args) && args[i] != "--"; i++ {
+		switch arg := args[i]; {
+		case slices.Contains([]string{"--push-option", "--repo", "--receive-pack", "--exec"}, arg):
+			i++
+		case len(arg) >= len("--dr") && strings.HasPrefix("--dry-run", arg):
+			dry = true
+		case len(arg) >= len("--no-dr") && strings.HasPrefix("--no-dry-run", arg):
+			dry = false
+		case strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--"):
+			switches, value, takesValue := strings.Cut(arg, "o")
+			dry = dry || strings.Contains(switches, "n")
+			if takesValue && value == "" {
+				i++
+			}
+		}
+	}
+	return dry, true
+}
