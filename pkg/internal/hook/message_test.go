@@ -1,0 +1,56 @@
+package hook
+
+import (
+	"slices"
+	"strings"
+	"testing"
+)
+
+func TestWithTrailers(t *testing.T) {
+	const ours = "Tenon-Change: c\nTenon-Evidence: h\n"
+	const cut = "#" + scissors + "\n"
+	for name, c := range map[string]struct {
+		text, want, comment string
+		typed               bool // given with -m
+	}{
+		"subject":                {text: "Fix", want: "Fix\n\n" + ours},
+		"subject like a trailer": {text: "fix: it\n", want: "fix: it\n\n" + ours},
+		"body":                   {text: "Fix\n\nWhy: this\nand that.\n", want: "Fix\n\nWhy: this\nand that.\n\n" + ours},
+		"other trailers":         {text: "Fix\n\nAcked-by: Bo\n  folded\n", want: "Fix\n\nAcked-by: Bo\n  folded\n" + ours},
+		"old ones":               {text: "Fix\n\nTenon-Change: x\nAcked-by: Bo\nTenon-Evidence: y\n", want: "Fix\n\nAcked-by: Bo\n" + ours},
+		"only old ones":          {text: "Fix\n\nTenon-Change: x\n", want: "Fix\n\n" + ours},
+		"right ones":             {text: "Fix\n\n" + ours + "Acked-by: Bo\n", want: "Fix\n\n" + ours + "Acked-by: Bo\n"},
+		"a rule in the body":     {text: "Fix\n\n---\nmore\n", want: "Fix\n\n---\nmore\n\n" + ours},
+		"comments and a diff":    {text: "Fix\n\n# a\n" + cut + "+x\n", want: "Fix\n\n" + ours + "\n# a\n" + cut + "+x\n"},
+		"CRLF":                   {text: "Fix\r\n", want: "Fix\r\n\r\n" + strings.ReplaceAll(ours, "\n", "\r\n")},
+		"typed hash":             {text: "#12 Fix\n", want: "#12 Fix\n\n" + ours, typed: true},
+		"other comment":          {text: "#12 Fix\n; a\n", want: "#12 Fix\n\n" + ours + "; a\n", comment: ";"},
+		"chosen comment":         {text: "#12 Fix\n; a\n", want: "#12 Fix\n\n" + ours + "; a\n", comment: "auto"},
+		"empty":                  {},
+		"only comments":          {text: "# a\n" + cut + "+x\n", want: "# a\n" + cut + "+x\n"},
+		"only a sign-off":        {text: "\n\nSigned-off-by: Ana\n", want: "\n\nSigned-off-by: Ana\n"},
+	} {
+		if c.comment == "" {
+			c.comment = "#"
+		}
+		if got := ParseMessage(c.text, c.comment, !c.typed).With(Trailers("c", "h")); got != c.want {
+			t.Errorf("%s: got %q, want %q", name, got, c.want)
+		}
+	}
+}
+
+func FuzzMessage(f *testing.F) {
+	for _, seed := range []string{"Fix", "a\n\nB: c\n d\n#\n", "\n\nTenon-Change: x\nb", "a\r\n#" + scissors + "\nb\n"} {
+		f.Add(seed, true)
+	}
+	f.Fuzz(func(t *testing.T, text string, edited bool) {
+		trailers := Trailers("c", "h")
+		before := ParseMessage(text, "#", edited)
+		once := before.With(trailers)
+		after := ParseMessage(once, "#", edited)
+		if !slices.Equal(before.Words(), after.Words()) || after.With(trailers) != once || len(before.Words()) > 0 && !after.HasTrailers() {
+			t.Errorf("%q became %q", text, once)
+		}
+		ParseMessage(text, "auto", edited).With(trailers)
+	})
+}
