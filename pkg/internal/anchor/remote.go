@@ -1,0 +1,146 @@
+package anchor
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/git-tenon/git-tenon/pkg/internal/git"
+	"github.com/git-tenon/git-tenon/pkg/internal/msg"
+)
+
+// trackingPrefix lies outside refs/notes/, so that a refspec for all notes leaves it alone.
+const trackingPrefix = "refs/tenon/remotes/"
+
+// trackingRef names this clone's copy of a remote's notes. A URL goes by its digest.
+func trackingRef(repo *git.Repo, remote string) string {
+	if repo.Config("remote."+remote+".url") == "" {
+		sum := sha256.Sum256([]byte(remote))
+		remote = "url-" + hex.EncodeToString(sum[:8])
+	}
+	return trackingPrefix + remote + "/tenon"
+}
+
+// Tracked returns each remote's notes as this clone last saw them.
+func Tracked(repo *git.Repo) ([]git.Ref, error) {
+	refs, err := repo.Refs(trackingPrefix)
+	return slices.DeleteFunc(refs, func(ref git.Ref) bool { return !strings.HasSuffix(ref.Name, "/tenon") }), err
+}
+
+// Track records that a remote has the notes at a commit.
+func Track(repo *git.Repo, remote string, commit git.ID) error {
+	return repo.Git("update-ref", trackingRef(repo, remote), string(commit)).Run()
+}
+
+// FetchNotes gets a remote's notes and merges them into Ref. A remote with none is no error.
+func FetchNotes(repo *git.Repo, remote string) error {
+	_, _, err := Fetch(repo, remote)
+	return err
+}
+
+// Fetch is FetchNotes with the details: whether the remote has notes, and what Merge displaced.
+func Fetch(repo *git.Repo, remote string) (found bool, displaced []Anchor, err error) {
+	unlock, err := lock(repo, "notes-remote")
+	if err != nil {
+		return false, nil, err
+	}
+	defer unlock()
+	theirs, err := download(repo, remote, trackingRef(repo, remote))
+	if err != nil {
+		return false, nil, err
+	}
+	displaced, err = Merge(repo, theirs.commit)
+	return theirs.commit != "", displaced, err
+}
+
+// download updates a tracking ref. A pattern, unlike a plain name, may match nothing.
+func download(repo *git.Repo, source, tracking string) (notes, error) {
+	err := repo.Git("fetch", "--quiet", "--no-tags", "--prune", "--no-prune-tags", "--no-filter", "--refmap=",
+		"--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc", "--no-write-commit-graph",
+		"--", source, "+"+Ref+"*:"+tracking+"*").Run()
+	if err != nil {
+		return notes{}, msg.Errorf("cannot fetch the notes: %w", err)
+	}
+	return load(repo, tracking)
+}
+
+// Outgoing says what to publish, and where.
+type Outgoing struct {
+	Remote string // a name or a URL
+	URL    string // where a push to Remote goes, if known
+	// Only, unless nil, limits the push to these anchors, the notes on their
+	// chains, and foreign notes. The anchor of work that the remote lacks
+	// would make the older work that it has look rewritten.
+	Only []Anchor
+}
+
+// Pushed says what Push did.
+type Pushed struct {
+	Sent    bool     // false if there was nothing new
+	Refused []Anchor // ours that do not follow the remote's head, which stays
+}
+
+// Push publishes notes on top of the remote's, merging and trying again when it
+// loses a race. It never forces, and runs no pre-push hook.
+func Push(repo *git.Repo, o Outgoing) (Pushed, error) {
+	var result Pushed
+	unlock, err := lock(repo, "notes-remote")
+	if err != nil {
+		return result, err
+	}
+	defer unlock()
+	tracking, target := trackingRef(repo, o.Remote), o.target(repo)
+	theirs, err := load(repo, tracking)
+	if err != nil {
+		return result, err
+	}
+	for try := 1; ; try++ {
+		id, err := o.prepare(theirs, &result)
+		if err != nil || id == "" {
+			return result, err
+		}
+		failure := repo.Git("-c", "advice.pushUpdateRejected=false", "push", "--quiet", "--no-verify", "--no-follow-tags",
+			"--recurse-submodules=no", "--", target, string(id)+":"+Ref).Run()
+		if failure == nil {
+			result.Sent = id != theirs.commit
+			if err := Track(repo, o.Remote, id); err != nil {
+				return result, err
+			}
+			_, err := Merge(repo, id)
+			return result, err
+		}
+		if try > 1 {
+			pause(try) // the first failure usually just means that our copy was old
+		}
+		now, err := download(repo, target, tracking)
+		if err != nil || try == maxTries || now.commit == theirs.commit && (try > 5 || !wasLocked(failure)) {
+			return result, msg.Errorf("cannot push the notes: %w", failure)
+		}
+		theirs = now
+	}
+}
+
+// wasLocked reports whether another push held the ref. Git has only this untranslated status to say so.
+func wasLocked(failure error) bool {
+	var exit *git.ExitError
+	return errors.As(failure, &exit) && (strings.Contains(exit.Stderr, "failed to update ref") || strings.Contains(exit.Stderr, "reference already exists"))
+}
+
+// target returns what to push to and fetch from. The remote's name brings its
+// settings along, but serves only if it fetches from where it pushes.
+func (o Outgoing) target(repo *git.Repo) string {
+	fetchURL, err := repo.Git("remote", "get-url", "--", o.Remote).Line()
+	if err != nil {
+		return o.Remote
+	}
+	pushURL := o.URL
+	if pushURL == "" {
+		pushURL, _ = repo.Git("remote", "get-url", "--push", "--", o.Remote).Line()
+	}
+	if pushURL == "" || pushURL == fetchURL && len(repo.ConfigAll("remote."+o.Remote+".url")) == 1 {
+		return o.Remote
+	}
+	return pushURL
+}

@@ -1,0 +1,181 @@
+package anchor
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/git-tenon/git-tenon/pkg/internal/git"
+)
+
+// fanOut is how many names a directory of notes holds before new ones go a level down.
+const fanOut = 256
+
+// notes is one commit of a notes ref, read as a plain tree. Without a commit it is empty.
+type notes struct {
+	repo         *git.Repo
+	commit, tree git.ID
+}
+
+func load(repo *git.Repo, ref string) (notes, error) {
+	id, err := repo.Ref(ref)
+	if err != nil && !errors.Is(err, git.ErrNotFound) {
+		return notes{}, err
+	}
+	return at(repo, id)
+}
+
+func at(repo *git.Repo, id git.ID) (notes, error) {
+	if id == "" {
+		return notes{repo: repo}, nil
+	}
+	commit, err := repo.Commit(id)
+	return notes{repo, id, commit.Tree}, err
+}
+
+func (n notes) anchors(change string) ([]Anchor, error) {
+	dir, err := n.repo.Lookup(n.tree, changeDir(change))
+	if err != nil || !dir.IsTree() {
+		return nil, err
+	}
+	files, err := n.repo.Tree(dir.ID)
+	if err != nil {
+		return nil, err
+	}
+	var anchors []Anchor
+	var problem error
+	for _, file := range files {
+		switch a, err := readAnchor(n.repo, changeDir(change)+"/"+file.Name, file.File); {
+		case errors.Is(err, ErrUnreadable):
+			problem = err
+		case err != nil:
+			return nil, err
+		default:
+			anchors = append(anchors, a)
+		}
+	}
+	return anchors, problem
+}
+
+// anchorAt returns the anchor at a path of the index, and whether a readable one is there.
+func (n notes) anchorAt(path string) (Anchor, bool, error) {
+	file, err := n.repo.Lookup(n.tree, path)
+	if err != nil {
+		return Anchor{}, false, err
+	}
+	return anchorIn(n.repo, path, file)
+}
+
+func anchorIn(repo *git.Repo, path string, file git.File) (Anchor, bool, error) {
+	a, err := readAnchor(repo, path, file)
+	if errors.Is(err, ErrUnreadable) {
+		return a, false, nil
+	}
+	return a, err == nil, err
+}
+
+func readAnchor(repo *git.Repo, path string, file git.File) (Anchor, error) {
+	if !file.IsRegular() {
+		return Anchor{}, damaged(path)
+	}
+	data, err := repo.Blob(file.ID, maxNoteSize)
+	if errors.Is(err, git.ErrTooLarge) {
+		return Anchor{}, damaged(path)
+	}
+	if err != nil {
+		return Anchor{}, err
+	}
+	return parseAnchor(path, data)
+}
+
+// find returns where a commit's note is, under any fan-out, or else where a new one belongs.
+func (n notes) find(commit git.ID) (string, git.File, error) {
+	dir, rest, tree := "", string(commit), n.tree
+	for {
+		entries, err := n.repo.Tree(tree)
+		if err != nil {
+			return "", git.File{}, err
+		}
+		if i := slices.IndexFunc(entries, func(e git.TreeEntry) bool { return e.Name == rest }); i >= 0 {
+			return dir + rest, entries[i].File, nil
+		}
+		i := slices.IndexFunc(entries, func(e git.TreeEntry) bool { return e.Name == rest[:2] && e.IsTree() })
+		switch {
+		case i >= 0 && len(rest) > 4:
+			dir, rest, tree = dir+rest[:2]+"/", rest[2:], entries[i].ID
+		case dir == "" || len(entries) >= fanOut:
+			return dir + rest[:2] + "/" + rest[2:], git.File{}, nil
+		default:
+			return dir + rest, git.File{}, nil
+		}
+	}
+}
+
+// annotated returns the commit that a path of the notes tree is a note on, if it is one.
+func annotated(path string) (git.ID, bool) {
+	return git.ParseID(strings.ReplaceAll(path, "/", ""))
+}
+
+func inIndex(path string) bool { return strings.HasPrefix(path, indexDir+"/") }
+
+// entriesIn returns the entries of a note, and false if it is foreign.
+func entriesIn(repo *git.Repo, file git.File) ([]entry, bool, error) {
+	if !file.IsRegular() {
+		return nil, false, nil
+	}
+	data, err := repo.Blob(file.ID, maxNoteSize)
+	if errors.Is(err, git.ErrTooLarge) {
+		return nil, false, nil
+	}
+	entries, ours := parseNote(data)
+	return entries, ours, err
+}
+
+// locate is find for any path: one that is not a note stays where it is.
+func (n notes) locate(path string) (string, git.File, error) {
+	if commit, ok := annotated(path); ok {
+		return n.find(commit)
+	}
+	file, err := n.repo.Lookup(n.tree, path)
+	return path, file, err
+}
+
+// changesSince returns what differs from older notes, outside the index. A note
+// that git only moved to another fan-out is no change.
+func (n notes) changesSince(old notes) ([]git.Delta, error) {
+	deltas, err := n.repo.Diff(old.tree, n.tree)
+	var changes []git.Delta
+	seen := map[git.ID]int{}
+	for _, d := range deltas {
+		commit, isNote := annotated(d.Path)
+		switch i, moved := seen[commit]; {
+		case inIndex(d.Path):
+		case isNote && moved && d.New.Exists():
+			changes[i].New = d.New
+		case isNote && moved:
+			changes[i].Old = d.Old
+		default:
+			seen[commit], changes = len(changes), append(changes, d)
+		}
+	}
+	return slices.DeleteFunc(changes, func(d git.Delta) bool { return d.Old == d.New }), err
+}
+
+// indexSince returns what differs from other notes in the index.
+func (n notes) indexSince(old notes) ([]git.Delta, error) {
+	var trees [2]git.ID
+	for i, side := range []notes{old, n} {
+		dir, err := n.repo.Lookup(side.tree, indexDir)
+		if err != nil {
+			return nil, err
+		}
+		if dir.IsTree() {
+			trees[i] = dir.ID
+		}
+	}
+	deltas, err := n.repo.Diff(trees[0], trees[1])
+	for i := range deltas {
+		deltas[i].Path = indexDir + "/" + deltas[i].Path
+	}
+	return deltas, err
+}
