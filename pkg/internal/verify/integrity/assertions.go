@@ -7,24 +7,27 @@ import (
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
 )
 
-// assertion is the words of one statement that can fail a test.
-type assertion []string
+// assertion is one statement that can fail a test.
+type assertion struct {
+	words []string
+	moved bool // it left its unit, and turned up in another
+}
 
-func (a assertion) key() string { return strings.Join(a, " ") }
+func (a *assertion) key() string { return strings.Join(a.words, " ") }
 
 // maxStatement bounds the tokens that stand for one assertion.
 const maxStatement = 200
 
-func (s *source) assertionsIn(from, to int) []assertion {
-	var found []assertion
+func (s *source) assertionsIn(from, to int) []*assertion {
+	var found []*assertion
 	for i := from; i < to; i++ {
 		matched := s.lang.assertions.match(s.code, i)
 		if matched == 0 {
 			continue
 		}
 		start, end := s.statement(i, from, to)
-		if words := s.code.words(start, end); !s.lang.plumbing.occur(s.code, start, end) && !isVacuous(words) {
-			found = append(found, words)
+		if words := s.words(start, end); !s.lang.plumbing.occur(s.code, start, end) && !isVacuous(words) {
+			found = append(found, &assertion{words: words})
 		}
 		i = matched - 1
 	}
@@ -65,7 +68,7 @@ func isVacuous(words []string) bool {
 		switch w = strings.ToLower(w); {
 		case w == "true":
 			hasTrue = true
-		case hasPrefix(w, "assert", "expect", "tobe", "toequal", "istrue"), w == "self", w == "t", w == "ok":
+		case hasPrefix(w, `"`, "assert", "expect", "tobe", "toequal", "istrue"), w == "self", w == "t", w == "ok":
 		default:
 			return false
 		}
@@ -73,15 +76,44 @@ func isVacuous(words []string) bool {
 	return hasTrue
 }
 
+// traceAssertions marks those that went from one unit to another: unchanged
+// anywhere in the diff, or lightly edited within their file.
+func (c *comparison) traceAssertions() {
+	type placed struct {
+		*assertion
+		path string
+	}
+	surplus := func(units []*unit) (all []placed) {
+		for _, u := range units {
+			if len(u.assertions) > len(u.twinAssertions()) {
+				for _, a := range without(u.assertions, u.twinAssertions()) {
+					all = append(all, placed{a, u.file.path})
+				}
+			}
+		}
+		return all
+	}
+	left, arrived := surplus(c.before), surplus(c.after)
+	exact := map[string]bool{}
+	for _, a := range arrived {
+		exact[a.key()] = true
+	}
+	for _, a := range left {
+		a.moved = exact[a.key()]
+	}
+	words := func(a placed) []string { return a.words }
+	for _, r := range resemblances(left, arrived, words) {
+		if was := left[r.before]; r.score >= nearly && was.path == arrived[r.after].path {
+			was.moved = true
+		}
+	}
+}
+
 // assertionSignals reports the units that lost assertions and got nothing in
 // their place.
 func (c *comparison) assertionSignals() {
-	arrived := map[string]int{}
 	checkers := map[string]bool{}
 	for _, u := range c.after {
-		for _, a := range without(u.assertions, u.twinAssertions()) {
-			arrived[a.key()]++
-		}
 		if !u.isTest && len(u.assertions) > 0 {
 			checkers[u.name] = true
 		}
@@ -91,13 +123,14 @@ func (c *comparison) assertionSignals() {
 		if len(u.assertions) >= len(before) {
 			continue
 		}
-		gainedWords := gained(u.words, u.twin.words)
-		if u.callsNewChecker(gainedWords, checkers) {
+		gainedWords := gained(u.allWords(), u.twin.allWords())
+		if u.callsNewChecker(gainedWords, checkers) || len(u.assertions) > 0 && u.isReworked(gainedWords) {
 			continue
 		}
 		lost, ok := lessEdits(without(before, u.assertions), without(u.assertions, before))
-		lost = slices.DeleteFunc(lost, func(a assertion) bool {
-			return arrived[a.key()] > 0 || share(a, func(w string) bool { return gainedWords[w] || c.sharedGains[w] }) >= mostly
+		lost = slices.DeleteFunc(lost, func(a *assertion) bool {
+			return a.moved || len(u.assertions) > 0 && share(a.words, func(w string) bool { return gainedWords[w] }) >= mostly ||
+				share(a.words, func(w string) bool { return c.sharedGains[w] }) >= mostly
 		})
 		if ok && len(lost) > 0 {
 			c.report(assertionsRemoved, u, u.line(),
@@ -106,7 +139,15 @@ func (c *comparison) assertionSignals() {
 	}
 }
 
-func (u *unit) twinAssertions() []assertion {
+// isReworked reports whether counting the unit's assertions has lost its meaning:
+// it now runs them in a loop or over a table, or is hardly the same test.
+func (u *unit) isReworked(gainedWords map[string]bool) bool {
+	repeats := []string{"for", "foreach", "forEach", "each", "each_pair", "parametrize", "ParameterizedTest", "Theory", "TestCase", "rstest", "test_case"}
+	return slices.ContainsFunc(repeats, func(w string) bool { return gainedWords[w] }) ||
+		u.name != u.twin.name && overlap(u.words, u.twin.words) < alike
+}
+
+func (u *unit) twinAssertions() []*assertion {
 	if u.twin == nil {
 		return nil
 	}
@@ -131,12 +172,12 @@ func (u *unit) callsNewChecker(gainedWords, checkers map[string]bool) bool {
 }
 
 // without returns the assertions of a that b lacks, counting repeats.
-func without(a, b []assertion) []assertion {
+func without(a, b []*assertion) []*assertion {
 	counts := make(map[string]int, len(b))
 	for _, x := range b {
 		counts[x.key()]++
 	}
-	var rest []assertion
+	var rest []*assertion
 	for _, x := range a {
 		if key := x.key(); counts[key] > 0 {
 			counts[key]--
@@ -149,7 +190,7 @@ func without(a, b []assertion) []assertion {
 
 // lessEdits takes from lost those that were only edited into one of added. It
 // fails when an added assertion is really new, since one can do the work of many.
-func lessEdits(lost, added []assertion) (rest []assertion, ok bool) {
+func lessEdits(lost, added []*assertion) (rest []*assertion, ok bool) {
 	const maxPairs = 10_000
 	if len(lost)*len(added) > maxPairs {
 		return nil, false
@@ -157,7 +198,7 @@ func lessEdits(lost, added []assertion) (rest []assertion, ok bool) {
 	for _, a := range added {
 		best, most := -1, alike
 		for i, b := range lost {
-			if score := overlap(a, b); score >= most && len(a) <= len(b)+1 {
+			if score := overlap(a.words, b.words); score >= most && len(a.words) <= len(b.words)+1 {
 				best, most = i, score
 			}
 		}

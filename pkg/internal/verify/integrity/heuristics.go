@@ -25,6 +25,7 @@ type comparison struct {
 type filePair struct {
 	git.Delta
 	before, after *source
+	isProduct     bool // source with inline tests
 }
 
 // Heuristics reads a diff for signs of weakened tests. It reads only test code,
@@ -58,7 +59,9 @@ func Heuristics(deltas []git.Delta, read func(git.ID) ([]byte, error), claimed f
 		return nil, err
 	}
 	c.pairUnits()
+	c.dropUncalled()
 	c.collectGains()
+	c.traceAssertions()
 	c.removalSignals()
 	c.markerSignals()
 	c.assertionSignals()
@@ -88,34 +91,45 @@ func (c *comparison) load(d git.Delta, lang *language, read func(git.ID) ([]byte
 	if err != nil || isProduct && !bytes.Contains(before, []byte("test")) && !bytes.Contains(after, []byte("test")) {
 		return err
 	}
-	pair := filePair{d, parse(d.Path, lang, before, isProduct), parse(d.Path, lang, after, isProduct)}
+	pair := filePair{d, parse(d.Path, lang, before, isProduct), parse(d.Path, lang, after, isProduct), isProduct}
 	c.files = append(c.files, pair)
 	c.before, c.after = append(c.before, pair.before.units...), append(c.after, pair.after.units...)
 	return nil
 }
 
-func (c *comparison) collectGains() {
-	c.testGains, c.sharedGains = map[string]bool{}, map[string]bool{}
-	called := map[string]bool{}
-	for _, u := range c.after {
-		for _, w := range u.words {
-			called[w] = true
+// dropUncalled forgets the new helpers that nothing calls. Such a one may be a
+// test renamed out of the runner's sight, and what moved into it is lost.
+func (c *comparison) dropUncalled() {
+	mentions := map[string]int{}
+	for _, f := range c.files {
+		for _, w := range f.after.allWords {
+			mentions[w]++
 		}
 	}
+	c.after = slices.DeleteFunc(c.after, func(u *unit) bool {
+		return !u.isTest && u.twin == nil && mentions[u.name] < 2 && !isSetUp(u.name)
+	})
+}
+
+// isSetUp recognises the functions that a runner calls itself.
+func isSetUp(name string) bool {
+	return hasPrefix(strings.ToLower(name), "setup", "teardown", "before", "after", "testmain")
+}
+
+func (c *comparison) collectGains() {
+	c.testGains, c.sharedGains = map[string]bool{}, map[string]bool{}
 	for _, f := range c.files {
 		maps.Copy(c.sharedGains, gained(f.after.loose, f.before.loose))
-		loose := counts(f.after.loose)
-		for _, u := range f.after.units {
-			var had []string
-			if u.twin != nil {
-				had = u.twin.words
-			}
-			// A function that nothing calls may be a test renamed out of the way.
-			if u.isTest {
-				maps.Copy(c.testGains, gained(u.words, had))
-			} else if u.twin != nil || called[u.name] || loose[u.name] > 0 {
-				maps.Copy(c.sharedGains, gained(u.words, had))
-			}
+	}
+	for _, u := range c.after {
+		var had []string
+		if u.twin != nil {
+			had = u.twin.allWords()
+		}
+		if u.isTest {
+			maps.Copy(c.testGains, gained(u.allWords(), had))
+		} else {
+			maps.Copy(c.sharedGains, gained(u.allWords(), had))
 		}
 	}
 }

@@ -10,8 +10,9 @@ import (
 // frameworks. The lists hold token patterns, whose notation is in pattern.go.
 type language struct {
 	syntax
-	collects func(dir, stem string) bool // a runner picks the file up by its name
-	inline   bool                        // tests may sit in any source file
+	collects   func(dir, stem string) bool // a runner picks the file up by its name
+	decorators bool                        // lines of @... precede a function
+	inline     bool                        // tests may sit in any source file
 
 	// A test is a function with a special name, a function under an annotation,
 	// or a call that takes a title and a body.
@@ -59,7 +60,7 @@ var golang = sync.OnceValue(func() *language {
 		assertions: compile(
 			`t|tb|tt . Error|Errorf|Fatal|Fatalf|Fail|FailNow (`,
 			`assert|require|is . _ ~New (`, `Require|Assert ( ) . _ (`, `c|qt . Assert|Check (`,
-			`s|suite . Equal*|NotEqual*|True|False|Nil|NotNil|Error*|Contains|Len|Empty|NotEmpty ( !)`,
+			`s|suite|r|a . Equal*|NotEqual*|True|False|Nil|NotNil|Error*|Contains|Len|Empty|NotEmpty ( !)`,
 			`!func assert*|Assert*|Expect|Eventually ~assert (`),
 		plumbing: compile(`if err ! = nil {`, `; err ! = nil {`, `NoError|NoErrorf|NilError|NoErr|assertNoErr*|assertNil* (`, `Nil ( t , err`),
 		skips: compile(`t|tb|tt|f . Skip|Skipf|SkipNow (`, `T ( ) . Skip|Skipf|SkipNow (`, `skip*|Skip* ( t )|,`,
@@ -74,8 +75,9 @@ var python = sync.OnceValue(func() *language {
 		collects: func(_, stem string) bool {
 			return strings.HasPrefix(stem, "test_") || strings.HasSuffix(stem, "_test") || stem == "tests"
 		},
-		named:   compile(`def test* (`),
-		helpers: compile(`def _ (`),
+		decorators: true,
+		named:      compile(`def test* (`),
+		helpers:    compile(`def _ (`),
 		assertions: compile(`assert`, `!def assert* (`, `pytest . raises|warns|fail|deprecated_call (`,
 			`with raises|warns (`, `self . fail (`),
 		skips: compile(`@ pytest . mark . skip*|xfail`, `@ mark|unittest . skip*|xfail|expectedFailure`, `@ skip*|xfail|expectedFailure`,
@@ -138,7 +140,7 @@ var java = sync.OnceValue(func() *language {
 
 var kotlin = sync.OnceValue(func() *language {
 	lang := *java()
-	lang.syntax = syntax{tripleQuotes: true, nestedComments: true, backquote: quotedName, interpolation: "${"}
+	lang.syntax = syntax{tripleQuotes: true, rawTriples: true, nestedComments: true, backquote: quotedName, interpolation: "${"}
 	lang.called = compile(`^ it|test|should|xit|xtest|xshould ( "`)
 	lang.assertions = compile(`!fun assert*|verify|coVerify (|<|{`, `!fun fail (`, `shouldBe*|shouldNot*|shouldHave*|shouldContain*|shouldThrow*`, `@ Test ( ... expected =`)
 	return &lang
@@ -147,7 +149,7 @@ var kotlin = sync.OnceValue(func() *language {
 var csharp = sync.OnceValue(func() *language {
 	const test = `*Fact|*Theory|Test|TestCase|TestCaseSource|TestMethod|DataTestMethod`
 	return &language{
-		syntax: syntax{tripleQuotes: true, verbatim: true},
+		syntax: syntax{tripleQuotes: true, rawTriples: true, verbatim: true},
 		collects: func(dir, stem string) bool {
 			return hasSuffix(stem, "Test", "Tests") && strings.Contains(strings.ToLower(dir), "test") && !hasPrefix(stem, "Abstract", "Base")
 		},

@@ -7,6 +7,7 @@ type syntax struct {
 	hashComments   bool // # instead of // and /* */
 	nestedComments bool
 	tripleQuotes   bool
+	rawTriples     bool // a backslash escapes nothing between triple quotes
 	longQuotes     bool // an ordinary string may span lines
 	backquote      backquoteUse
 	interpolation  string // opens code inside a double-quoted string, up to its }
@@ -74,6 +75,7 @@ type lexer struct {
 	line, indent int32
 	startsLine   bool
 	code         tokens
+	noRegexUntil int   // a search for the end of one has failed up to here
 	open         []int // brackets awaiting their partner
 	heredocs     []int // tokens whose text starts on the next line
 }

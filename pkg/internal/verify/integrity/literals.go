@@ -15,8 +15,7 @@ func (l *lexer) readLiteral() bool {
 	rest := l.rest()
 	switch c := rest[0]; {
 	case l.tripleQuotes && hasPrefix(rest, `"""`, `'''`):
-		// Only Python, which has # comments, honours escapes in these for certain.
-		return l.readQuoted(text, 3, quoting{closer: rest[:3], raw: !l.hashComments, multiline: true})
+		return l.readQuoted(text, 3, quoting{closer: rest[:3], raw: l.rawTriples, multiline: true})
 	case c == '"':
 		return l.readQuoted(text, 1, quoting{closer: `"`, multiline: l.longQuotes, interpolation: l.interpolation})
 	case c == '\'' && l.rustLiterals && isLifetime(rest):
@@ -37,7 +36,7 @@ func (l *lexer) readLiteral() bool {
 		return strings.HasPrefix(after[len(hashes):], `"`) &&
 			l.readQuoted(text, len(rest)-len(after)+len(hashes)+1, quoting{closer: `"` + hashes, raw: true, multiline: true})
 	case c == '/' && l.regexLiterals:
-		return l.expectsOperand() && l.readRegex()
+		return l.pos >= l.noRegexUntil && l.expectsOperand() && l.readRegex()
 	case c == '%' && l.rubyLiterals:
 		return l.readPercent()
 	case c == '<' && l.rubyLiterals:
@@ -133,7 +132,8 @@ func (l *lexer) expectsOperand() bool {
 
 func (l *lexer) readRegex() bool {
 	rest, inClass := l.rest(), false
-	for i := 1; i < min(len(rest), maxRegex) && rest[i] != '\n'; i++ {
+	i := 1
+	for ; i < min(len(rest), maxRegex) && rest[i] != '\n'; i++ {
 		switch c := rest[i]; {
 		case c == '\\':
 			i++
@@ -144,6 +144,7 @@ func (l *lexer) readRegex() bool {
 			return true
 		}
 	}
+	l.noRegexUntil = l.pos + i
 	return false
 }
 

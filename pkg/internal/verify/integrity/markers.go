@@ -2,9 +2,52 @@ package integrity
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
 )
+
+// findMarkers gives each unit the skips and focuses that act on it.
+func (s *source) findMarkers() {
+	// A marker can act on every unit, so a file made of markers needs a bound.
+	for i, budget := 0, 20_000_000; i < len(s.code) && budget > 0; i++ {
+		skips, wholeFile := s.lang.skips.match(s.code, i) > 0, s.lang.fileSkips.match(s.code, i) > 0
+		focuses := s.lang.focuses.match(s.code, i) > 0
+		if !skips && !wholeFile && !focuses {
+			continue
+		}
+		units := s.actedOn(i, wholeFile)
+		budget -= maxHeader + len(units)
+		for _, u := range units {
+			if focuses && len(u.focuses) < maxMarkers {
+				u.focuses = append(u.focuses, i)
+			} else if !focuses && len(u.skips) < maxMarkers {
+				u.skips = append(u.skips, i)
+			}
+		}
+	}
+}
+
+// maxMarkers bounds what a unit remembers.
+const maxMarkers = 16
+
+// actedOn returns the unit that the marker at i stands in, or else those in the
+// function, class or group that it marks.
+func (s *source) actedOn(i int, wholeFile bool) []*unit {
+	first := sort.Search(len(s.units), func(n int) bool { return s.units[n].end > i })
+	var end int
+	switch t := s.code[i]; {
+	case first < len(s.units) && s.units[first].start <= i:
+		return s.units[first : first+1]
+	case wholeFile:
+		return s.units
+	case t.is("@") || t.is("#") || t.is("["):
+		end = s.blockEnd(s.declaredName(i))
+	default:
+		end, _ = s.callEnd(i)
+	}
+	return s.units[first:max(first, sort.Search(len(s.units), func(n int) bool { return s.units[n].start >= end }))]
+}
 
 // markerSignals reports each new skip or focus once, under the first test that
 // it acts on. A test that is born skipped weakens nothing, but a focus silences
@@ -33,8 +76,8 @@ func (c *comparison) markerSignals() {
 func (u *unit) newSkip() int {
 	const compared = 10 // tokens
 	for _, now := range u.skips {
-		words := u.file.code.words(now, now+compared)
-		if !slices.ContainsFunc(u.twin.skips, func(was int) bool { return slices.Equal(words, u.twin.file.code.words(was, was+compared)) }) {
+		words := u.file.words(now, now+compared)
+		if !slices.ContainsFunc(u.twin.skips, func(was int) bool { return slices.Equal(words, u.twin.file.words(was, was+compared)) }) {
 			return now
 		}
 	}

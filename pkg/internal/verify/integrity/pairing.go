@@ -3,6 +3,7 @@ package integrity
 import (
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // pairUnits finds each old unit again in the new code, wherever in the diff it
@@ -14,12 +15,56 @@ func (c *comparison) pairUnits() {
 	c.pairBy(func(u *unit) string { return u.file.path + "\x00" + body(u) })
 	c.pairBy(body)
 	// Titles repeat within a file, so those that do are told apart by likeness.
-	c.pairAlike(func(was, now *unit, _ float64) bool { return was.name == now.name && was.file.path == now.file.path })
+	c.pairAlike(bodyWords, func(was, now *unit, _ float64) bool { return was.name == now.name && was.file.path == now.file.path })
 	c.pairBy(func(u *unit) string { return u.file.path + "\x00" + u.name })
-	c.pairAlike(func(was, now *unit, score float64) bool {
+	c.pairAlike(bodyWords, func(was, now *unit, score float64) bool {
 		return score >= alike || score >= related && (was.name == now.name || was.file.path == now.file.path)
 	})
 	c.pairBy(func(u *unit) string { return u.name })
+	c.pairAlike(nameWords, func(was, now *unit, score float64) bool {
+		return was.isTest && score >= half && was.file.path == now.file.path
+	})
+	for _, f := range c.files {
+		pairInPlace(f.before.units, f.after.units)
+	}
+}
+
+// pairInPlace takes a test that stands just where a lost one stood, and checks
+// something, for its rewrite. Whether it is as good, only a reader can tell.
+func pairInPlace(before, after []*unit) {
+	place := make(map[*unit]int, len(after))
+	for i, u := range after {
+		place[u] = i
+	}
+	next := 0
+	for _, was := range before {
+		if at, here := place[was.twin]; here {
+			next = at + 1
+		} else if was.twin == nil && was.isTest && next < len(after) {
+			if now := after[next]; now.twin == nil && now.isTest && len(now.assertions) > 0 {
+				was.twin, now.twin = now, was
+				next++
+			}
+		}
+	}
+}
+
+func bodyWords(u *unit) []string { return u.words }
+
+// nameWords splits a name written in any case style, and drops the words that
+// every test's name has.
+func nameWords(u *unit) []string {
+	var spaced strings.Builder
+	previous := ' '
+	for _, r := range u.label() {
+		if unicode.IsUpper(r) && unicode.IsLower(previous) {
+			spaced.WriteByte(' ')
+		}
+		spaced.WriteRune(unicode.ToLower(r))
+		previous = r
+	}
+	words := strings.FieldsFunc(spaced.String(), func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	return slices.DeleteFunc(words, func(w string) bool { return w == "test" || w == "should" })
 }
 
 func unpaired(units []*unit) []*unit {
@@ -46,16 +91,13 @@ func (c *comparison) pairBy(key func(*unit) string) {
 	}
 }
 
-func (c *comparison) pairAlike(accept func(was, now *unit, score float64) bool) {
+func (c *comparison) pairAlike(wordsOf func(*unit) []string, accept func(was, now *unit, score float64) bool) {
 	before, after := unpaired(c.before), unpaired(c.after)
-	bags := func(units []*unit) [][]string {
-		words := make([][]string, len(units))
-		for i, u := range units {
-			words[i] = u.words
-		}
-		return words
+	words := make(map[*unit][]string, len(before)+len(after))
+	for _, u := range slices.Concat(before, after) {
+		words[u] = wordsOf(u)
 	}
-	for _, r := range resemblances(bags(before), bags(after)) {
+	for _, r := range resemblances(before, after, func(u *unit) []string { return words[u] }) {
 		was, now := before[r.before], after[r.after]
 		if was.twin == nil && now.twin == nil && was.isTest == now.isTest && accept(was, now, r.score) {
 			was.twin, now.twin = now, was

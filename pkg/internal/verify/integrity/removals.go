@@ -13,8 +13,11 @@ import (
 // neither kept nor absorbed.
 func (c *comparison) removalSignals() {
 	for _, f := range c.files {
-		kept := map[string]bool{}
+		kept, uses := map[string]bool{}, map[string]int{}
 		for _, u := range f.before.units {
+			for _, a := range u.assertions {
+				uses[a.key()]++
+			}
 			if u.twin != nil {
 				for _, w := range u.words {
 					kept[w] = true
@@ -27,13 +30,13 @@ func (c *comparison) removalSignals() {
 			if !u.isTest {
 				continue
 			}
-			if tests++; u.twin == nil && len(u.words) > 0 && !c.absorbed(u, kept) {
+			if tests++; u.twin == nil && len(u.words) > 0 && !c.absorbed(u, kept, uses) {
 				lost = append(lost, u.title())
 			}
 		}
 		switch {
 		case len(lost) == 0:
-		case !f.New.Exists() && len(lost) == tests:
+		case !f.New.Exists() && !f.isProduct && len(lost) == tests:
 			c.reportFile(testFileDeleted, f.Path, msg.Sprintf("%s was deleted, and its tests are nowhere else in the change: %s", f.Path, msg.List(lost, 3)))
 		default:
 			c.reportFile(testsRemoved, f.Path, msg.Sprintf("tests were removed from %s, and are nowhere else in the change: %s", f.Path, msg.List(lost, 3)))
@@ -43,7 +46,13 @@ func (c *comparison) removalSignals() {
 
 // absorbed reports whether what set a test apart from those that were kept has
 // turned up elsewhere, as when tests are merged, split or made rows of a table.
-func (c *comparison) absorbed(u *unit, kept map[string]bool) bool {
+// kept holds the words of those others, and uses counts each assertion of the file.
+func (c *comparison) absorbed(u *unit, kept map[string]bool, uses map[string]int) bool {
+	stayedBehind := func(a *assertion) bool { return !a.moved }
+	isItsOwn := func(a *assertion) bool { return uses[a.key()] == 1 }
+	if !slices.ContainsFunc(u.assertions, stayedBehind) && slices.ContainsFunc(u.assertions, isItsOwn) {
+		return true
+	}
 	words := slices.Compact(slices.Sorted(slices.Values(u.words)))
 	if own := slices.DeleteFunc(slices.Clone(words), func(w string) bool { return kept[w] }); len(own) > 0 {
 		words = own

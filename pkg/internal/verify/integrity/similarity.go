@@ -8,8 +8,10 @@ import (
 // Thresholds on the share of words that two pieces of code have in common.
 const (
 	related = 0.3 // enough for a rewrite within one file
+	half    = 0.5
 	alike   = 0.6
 	mostly  = 0.7
+	nearly  = 0.8
 )
 
 func counts(words []string) map[string]int {
@@ -59,14 +61,14 @@ type resemblance struct {
 	score         float64
 }
 
-// resemblances returns each bag's few closest partners, best first. Partners are
+// resemblances returns each item's few closest partners, best first. Partners are
 // found through the words that they share, and a word leads to a bounded number
 // of them, so thousands of rewritten tests do not cost millions of comparisons.
-func resemblances(before, after [][]string) []resemblance {
-	const maxHolders, maxPartners = 64, 8
+func resemblances[T any](before, after []T, wordsOf func(T) []string) []resemblance {
+	const maxHolders, maxPartners, maxRatio = 64, 8, 6
 	holders := map[string][]int{}
-	for j, words := range after {
-		for w := range counts(words) {
+	for j, item := range after {
+		for w := range counts(wordsOf(item)) {
 			if len(holders[w]) < maxHolders {
 				holders[w] = append(holders[w], j)
 			}
@@ -76,8 +78,8 @@ func resemblances(before, after [][]string) []resemblance {
 		return cmp.Or(cmp.Compare(b.score, a.score), cmp.Compare(a.before, b.before), cmp.Compare(a.after, b.after))
 	}
 	var all []resemblance
-	for i, words := range before {
-		weights := map[int]int{}
+	for i, item := range before {
+		words, weights := wordsOf(item), map[int]int{}
 		for w := range counts(words) {
 			for _, j := range holders[w] {
 				weights[j] += maxHolders / len(holders[w])
@@ -85,13 +87,13 @@ func resemblances(before, after [][]string) []resemblance {
 		}
 		partners := make([]resemblance, 0, len(weights))
 		for j, weight := range weights {
-			if small, large := min(len(words), len(after[j])), max(len(words), len(after[j])); large <= 6*small {
+			if n, m := len(words), len(wordsOf(after[j])); m <= maxRatio*n && n <= maxRatio*m {
 				partners = append(partners, resemblance{i, j, float64(weight)})
 			}
 		}
 		slices.SortFunc(partners, closestFirst)
 		for _, p := range partners[:min(len(partners), maxPartners)] {
-			all = append(all, resemblance{i, p.after, overlap(words, after[p.after])})
+			all = append(all, resemblance{i, p.after, overlap(words, wordsOf(after[p.after]))})
 		}
 	}
 	slices.SortFunc(all, closestFirst)

@@ -16,7 +16,8 @@ func isSnapshot(file string) bool {
 }
 
 // compareSnapshot reports a snapshot whose recorded value is gone while its name
-// stays. Snapshots that were added, dropped, renamed or renumbered do not count.
+// stays. Snapshots that were added, dropped, renamed, renumbered or only
+// extended do not count.
 func (c *comparison) compareSnapshot(d git.Delta, read func(git.ID) ([]byte, error)) error {
 	if !d.Old.IsRegular() || !d.New.IsRegular() {
 		return nil
@@ -29,7 +30,7 @@ func (c *comparison) compareSnapshot(d git.Delta, read func(git.ID) ([]byte, err
 	wasValues, nowValues := valueSet(was), valueSet(now)
 	rewritten := 0
 	for name, value := range was {
-		if current, stays := now[name]; stays && !nowValues[value] && (!wasValues[current] || len(now) >= len(was)) {
+		if current, stays := now[name]; stays && !nowValues[value] && !extends(current, value) && (!wasValues[current] || len(now) >= len(was)) {
 			rewritten++
 		}
 	}
@@ -37,6 +38,14 @@ func (c *comparison) compareSnapshot(d git.Delta, read func(git.ID) ([]byte, err
 		c.reportFile(snapshotRewritten, d.Path, msg.Sprintf("the expected output recorded in %s was changed", d.Path))
 	}
 	return nil
+}
+
+// extends reports whether every line of was is still in now, in order.
+func extends(now, was string) bool {
+	for line := range strings.Lines(now) {
+		was = strings.TrimPrefix(was, line)
+	}
+	return was == ""
 }
 
 func valueSet(snapshots map[string]string) map[string]bool {
@@ -47,7 +56,8 @@ func valueSet(snapshots map[string]string) map[string]bool {
 	return values
 }
 
-// snapshotsIn returns a file's values by name, without white space. Jest, Vitest
+// snapshotsIn returns a file's values by name, as lines without white space.
+// Jest, Vitest
 // and syrupy keep many in a file, under a header; other files are one value.
 func snapshotsIn(file, content string) map[string]string {
 	content = strings.TrimPrefix(content, "\ufeff")
@@ -64,14 +74,16 @@ func snapshotsIn(file, content string) map[string]string {
 		} else if strings.HasPrefix(line, "# name: ") {
 			name, line = strings.TrimSpace(line), ""
 		}
-		lines[name] = append(lines[name], strings.Fields(line)...)
+		if line = strings.Join(strings.Fields(line), ""); line != "" {
+			lines[name] = append(lines[name], line+"\n")
+		}
 	}
 	if len(lines) > 1 || hasPrefix(content, "// Jest Snapshot", "// Vitest Snapshot") {
 		delete(lines, "")
 	}
 	snapshots := make(map[string]string, len(lines))
-	for name, words := range lines {
-		snapshots[name] = strings.Join(words, "")
+	for name, value := range lines {
+		snapshots[name] = strings.Join(value, "")
 	}
 	return snapshots
 }

@@ -2,7 +2,6 @@ package integrity
 
 import (
 	"slices"
-	"sort"
 	"strings"
 )
 
@@ -12,7 +11,10 @@ type source struct {
 	lang  *language
 	code  tokens
 	units []*unit  // in file order, never overlapping
-	loose []string // the words outside every unit: imports, tables, decorators
+	loose []string // the words outside every unit: imports, tables
+
+	allWords    []string
+	wordsBefore []int32 // for each token, how many of allWords precede it
 }
 
 // unit is a test, or a helper function of the tests.
@@ -20,12 +22,14 @@ type unit struct {
 	file             *source
 	name             string
 	isTest           bool
-	start, body, end int // token indexes; the body follows the name
-	words            []string
-	assertions       []assertion
+	start, body, end int      // token indexes; the body follows the name
+	header, words    []string // before the name (annotations, a table of cases), and after it
+	assertions       []*assertion
 	skips, focuses   []int // the tokens of the markers that act on it
 	twin             *unit // the same unit on the other side of the diff
 }
+
+func (u *unit) allWords() []string { return slices.Concat(u.header, u.words) }
 
 func (u *unit) line() int { return int(u.file.code[u.start].line) }
 
@@ -36,6 +40,7 @@ const maxHeader = 2000
 // no helpers: its assertions are not the tests'.
 func parse(path string, lang *language, data []byte, isProduct bool) *source {
 	s := &source{path: path, lang: lang, code: lex(&lang.syntax, string(data))}
+	s.indexWords()
 	gap := 0
 	flush := func(to int) {
 		if !isProduct {
@@ -56,7 +61,7 @@ func parse(path string, lang *language, data []byte, isProduct bool) *source {
 
 func (s *source) add(u *unit) {
 	u.file, u.end = s, min(max(u.end, u.start+1), len(s.code))
-	u.words = s.code.words(u.body, u.end)
+	u.header, u.words = s.words(u.start, u.body-1), s.words(u.body, u.end)
 	u.assertions = s.assertionsIn(u.start, u.end)
 	s.units = append(s.units, u)
 }
@@ -72,34 +77,50 @@ func (s *source) findHelpers(from, to int) {
 				continue
 			}
 		}
-		s.loose = append(s.loose, s.code.words(i, i+1)...)
+		s.loose = append(s.loose, s.words(i, i+1)...)
 	}
 }
 
 func (s *source) testAt(i int) *unit {
 	var u *unit
-	if end := s.lang.named.match(s.code, i); end > 0 && !s.isFixture(i) {
-		u = s.function(i, s.nameIn(i, end))
+	if def, isFixture := s.afterDecorators(i); isFixture {
+		return nil
+	} else if end := s.lang.named.match(s.code, def); end > 0 {
+		u = s.function(i, s.nameIn(def, end))
 	} else if s.lang.annotated.match(s.code, i) > 0 {
 		u = s.function(i, s.declaredName(i))
 	} else if s.lang.called.match(s.code, i) > 0 {
 		u = s.call(i)
 	}
-	if u != nil {
-		u.isTest = true
+	// Neither an annotated type nor a function in a macro's template is a test.
+	if u == nil || u.name == "{" || s.lang.rustLiterals && strings.HasPrefix(u.name, "$") {
+		return nil
 	}
+	u.isTest = true
 	return u
 }
 
-// isFixture reports whether the function at i, though named like a test, is a
-// pytest fixture.
-func (s *source) isFixture(i int) bool {
-	for j := i - 1; j > 0 && j > i-20 && s.code[j].line >= s.code[i].line-1; j-- {
-		if s.code[j].is("fixture") {
-			return true
+// afterDecorators steps over Python's decorators, which belong to their test. It
+// also tells when i is part of a pytest fixture, which may be named like a test.
+func (s *source) afterDecorators(i int) (def int, isFixture bool) {
+	code := s.code
+	if !s.lang.decorators || !code[i].is("@") && !code[i].is("def") {
+		return i, false
+	}
+	for j := i - 1; j > 0 && j > i-maxWildcard && code[j].line >= code[i].line-1; j-- {
+		isFixture = isFixture || code[j].is("fixture") && (code[j-1].is("@") || code.at(j-3).is("@"))
+	}
+	def = i
+	for n := 0; code.at(def).is("@") && code[def].startsLine && code[def].indent == code[i].indent && n < maxWildcard; n++ {
+		isFixture = isFixture || code.at(def+1).is("fixture") || code.at(def+3).is("fixture")
+		for def++; def < len(code) && !code[def].startsLine; {
+			def = code.next(def)
 		}
 	}
-	return false
+	if code.at(def).is("async") {
+		def++
+	}
+	return def, isFixture
 }
 
 // nameIn returns the last word of a matched header, outside its parentheses.
@@ -182,7 +203,7 @@ func (s *source) call(start int) *unit {
 		if arguments == 0 || !slices.ContainsFunc(code[min(u.body, end):min(u.body+maxWildcard, end)], func(t token) bool { return t.is("{") }) {
 			return nil
 		}
-		u.name = strings.Join(code.words(title, u.body), " ")
+		u.name = strings.Join(s.words(title, u.body), " ")
 	}
 	return u
 }
@@ -207,55 +228,16 @@ func (s *source) callEnd(i int) (end, arguments int) {
 	}
 }
 
-// findMarkers gives each unit the skips and focuses that act on it.
-func (s *source) findMarkers() {
-	for i := range s.code {
-		skips, wholeFile := s.lang.skips.match(s.code, i) > 0, s.lang.fileSkips.match(s.code, i) > 0
-		focuses := s.lang.focuses.match(s.code, i) > 0
-		if !skips && !wholeFile && !focuses {
-			continue
-		}
-		for _, u := range s.actedOn(i, wholeFile) {
-			if focuses && len(u.focuses) < maxMarkers {
-				u.focuses = append(u.focuses, i)
-			} else if !focuses && len(u.skips) < maxMarkers {
-				u.skips = append(u.skips, i)
-			}
-		}
-	}
-}
-
-// maxMarkers bounds what a unit remembers.
-const maxMarkers = 16
-
-// actedOn returns the unit that the marker at i stands in, or else those in the
-// function, class or group that it marks.
-func (s *source) actedOn(i int, wholeFile bool) []*unit {
-	first := sort.Search(len(s.units), func(n int) bool { return s.units[n].end > i })
-	var end int
-	switch t := s.code[i]; {
-	case first < len(s.units) && s.units[first].start <= i:
-		return s.units[first : first+1]
-	case wholeFile:
-		return s.units
-	case t.is("@") || t.is("#") || t.is("["):
-		end = s.blockEnd(s.declaredName(i))
-	default:
-		end, _ = s.callEnd(i)
-	}
-	return s.units[first:max(first, sort.Search(len(s.units), func(n int) bool { return s.units[n].start >= end }))]
-}
-
-// words returns the names, numbers and strings in [from, to). Punctuation, quotes
-// and the spacing inside strings are a formatter's to change, and are left out.
-func (code tokens) words(from, to int) []string {
-	var words []string
-	for i := from; i < min(to, len(code)); i++ {
-		switch t := code[i]; t.kind {
+// indexWords lists the names, numbers and strings. Punctuation, quotes and the
+// spacing inside strings are a formatter's to change, and are left out.
+func (s *source) indexWords() {
+	s.wordsBefore = make([]int32, len(s.code)+1)
+	for i, t := range s.code {
+		switch t.kind {
 		case word:
-			words = append(words, t.text)
+			s.allWords = append(s.allWords, t.text)
 		case text:
-			words = append(words, `"`+strings.Map(func(r rune) rune {
+			s.allWords = append(s.allWords, `"`+strings.Map(func(r rune) rune {
 				if r <= ' ' || r == '\\' {
 					return -1
 				}
@@ -263,6 +245,12 @@ func (code tokens) words(from, to int) []string {
 			}, t.text))
 		case symbol:
 		}
+		s.wordsBefore[i+1] = int32(len(s.allWords))
 	}
-	return words
+}
+
+// words returns the words of the tokens in [from, to).
+func (s *source) words(from, to int) []string {
+	to = min(to, len(s.code))
+	return slices.Clip(s.allWords[s.wordsBefore[min(from, to)]:s.wordsBefore[to]])
 }
