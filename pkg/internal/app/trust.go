@@ -1,0 +1,257 @@
+package app
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/google/renameio/v2"
+
+	"github.com/git-tenon/git-tenon/pkg/internal/config"
+	"github.com/git-tenon/git-tenon/pkg/internal/git"
+	"github.com/git-tenon/git-tenon/pkg/internal/msg"
+	"github.com/git-tenon/git-tenon/pkg/internal/signer"
+)
+
+// TrustAdd lists a public key for a principal's evidence, or for their approvals.
+func (e *Env) TrustAdd(ctx context.Context, principal, keyFile string, approver bool) error {
+	key, err := e.readPublicKey(keyFile)
+	if err != nil {
+		return err
+	}
+	namespace := signer.NamespaceRun
+	if approver {
+		namespace = signer.NamespaceApprove
+	}
+	list, changed, err := e.editSigners(ctx, func(data []byte) ([]byte, error) { return signer.Add(data, principal, key, namespace) })
+	if err != nil {
+		return err
+	}
+	if changed {
+		e.say("listed %s as %s for %s", key.Fingerprint(), strings.ToLower(principal), namespace)
+		e.noteSignersProtected()
+	} else {
+		e.say("%s is already listed as %s for %s", key.Fingerprint(), strings.ToLower(principal), namespace)
+	}
+	for _, line := range list.Lines() {
+		if line.Fingerprint == key.Fingerprint() && line.Matches(principal) && line.Admits(namespace) && !line.ValidAt(e.Now()) {
+			e.note("line %d of %s is not valid today; edit its dates by hand", line.Number, config.SignersPath)
+		}
+	}
+	return nil
+}
+
+// TrustRemove takes a principal off the list: all their keys, or the one in keys,
+// which is a file or a fingerprint.
+func (e *Env) TrustRemove(ctx context.Context, principal string, keys []string) error {
+	var fingerprint string
+	for _, name := range keys {
+		if fingerprint = name; !strings.HasPrefix(name, "SHA256:") {
+			key, err := e.readPublicKey(name)
+			if err != nil {
+				return err
+			}
+			fingerprint = key.Fingerprint()
+		}
+	}
+	var removed []*signer.Line
+	list, _, err := e.editSigners(ctx, func(data []byte) (edited []byte, err error) {
+		edited, removed, err = signer.Remove(data, principal, fingerprint)
+		return edited, err
+	})
+	if err != nil {
+		return err
+	}
+	for _, line := range removed {
+		e.say("removed %s from %s", line.Fingerprint, strings.ToLower(principal))
+	}
+	for _, line := range list.Lines() {
+		if line.Matches(principal) && (fingerprint == "" || fingerprint == line.Fingerprint) {
+			e.note("the pattern %s on line %d still matches %s; edit that line by hand", line.Principals, line.Number, principal)
+		}
+	}
+	if len(removed) == 0 {
+		err := msg.Errorf("no line of %s names %s", config.SignersPath, principal)
+		if fingerprint != "" {
+			err = msg.Errorf("no line of %s names %s with the key %s", config.SignersPath, principal, fingerprint)
+		}
+		return msg.Hint(err, "`git tenon trust list` shows who is listed")
+	}
+	wasApprover := slices.ContainsFunc(removed, func(line *signer.Line) bool { return line.Admits(signer.NamespaceApprove) })
+	if wasApprover && !list.HasNamespace(signer.NamespaceApprove) {
+		e.note("no approver is left, so anyone's approval will count")
+	}
+	e.noteSignersProtected()
+	return nil
+}
+
+// TrustList shows the working tree's allowed_signers.
+func (e *Env) TrustList(ctx context.Context) error {
+	repo, err := openForSigners(ctx)
+	if err != nil {
+		return err
+	}
+	defer repo.Close()
+	data, err := readSigners(repo)
+	if err != nil {
+		return err
+	}
+	list, err := e.parseSigners(data)
+	if err != nil {
+		return err
+	}
+	if len(list.Lines()) == 0 {
+		e.note("no keys are listed; `git tenon trust add PRINCIPAL KEY.pub` adds one")
+	}
+	table := tabwriter.NewWriter(e.Stdout, 0, 0, 2, ' ', 0)
+	for _, line := range list.Lines() {
+		fmt.Fprintln(table, strings.Join(describeSigner(line, e.Now()), "\t"))
+	}
+	return table.Flush()
+}
+
+// describeSigner returns the columns of one line of the list.
+func describeSigner(line *signer.Line, now time.Time) []string {
+	namespaces := slices.DeleteFunc([]string{signer.NamespaceRun, signer.NamespaceApprove}, func(n string) bool { return !line.Admits(n) })
+	if len(namespaces) == 0 {
+		namespaces = []string{"-"}
+	}
+	var remarks []string
+	if line.Authority {
+		remarks = append(remarks, msg.T("certificate authority"))
+	}
+	switch {
+	case now.Before(line.ValidAfter):
+		remarks = append(remarks, msg.Sprintf("not valid before %s", line.ValidAfter.Format(time.RFC3339)))
+	case !line.ValidAt(now):
+		remarks = append(remarks, msg.Sprintf("expired at %s", line.ValidBefore.Format(time.RFC3339)))
+	case !line.ValidBefore.IsZero():
+		remarks = append(remarks, msg.Sprintf("valid until %s", line.ValidBefore.Format(time.RFC3339)))
+	}
+	columns := []string{msg.Clean(line.Principals), strings.Join(namespaces, ","), line.KeyType, line.Fingerprint}
+	if len(remarks) > 0 {
+		columns = append(columns, strings.Join(remarks, "; "))
+	}
+	return columns
+}
+
+func (e *Env) noteSignersProtected() {
+	e.note("%s is staged; it is protected, and takes effect once the base branch has it", config.SignersPath)
+}
+
+// editSigners rewrites allowed_signers under a lock, and stages it if it changed.
+func (e *Env) editSigners(ctx context.Context, edit func([]byte) ([]byte, error)) (list *signer.List, changed bool, err error) {
+	repo, err := openForSigners(ctx)
+	if err != nil {
+		return nil, false, err
+	}
+	defer repo.Close()
+	lock := flock.New(filepath.Join(repo.GitDir, "tenon-signers.lock"))
+	if _, err := lock.TryLockContext(ctx, 20*time.Millisecond); err != nil {
+		return nil, false, msg.Errorf("cannot lock %s: %w", config.SignersPath, err)
+	}
+	defer func() { _ = lock.Unlock() }()
+
+	data, err := readSigners(repo)
+	if err != nil {
+		return nil, false, err
+	}
+	edited, err := edit(data)
+	if err != nil {
+		return nil, false, err
+	}
+	if changed = !bytes.Equal(data, edited); changed {
+		file := filepath.Join(repo.Root, config.SignersPath)
+		if err = os.MkdirAll(filepath.Dir(file), 0o777); err == nil {
+			err = renameio.WriteFile(file, edited, 0o666)
+		}
+		if err != nil {
+			return nil, false, msg.Errorf("cannot write %s: %w", config.SignersPath, err)
+		}
+		if err := repo.Stage(config.SignersPath); err != nil {
+			return nil, false, err
+		}
+	}
+	list, err = e.parseSigners(edited)
+	return list, changed, err
+}
+
+func openForSigners(ctx context.Context) (*git.Repo, error) {
+	repo, err := git.Open(ctx, ".")
+	if err == nil && repo.Root == "" {
+		repo.Close()
+		return nil, msg.Errorf("this command needs a working tree")
+	}
+	return repo, err
+}
+
+// readSigners returns the working tree's allowed_signers, or nil. A link is
+// refused, as verify would not follow it either.
+func readSigners(repo *git.Repo) ([]byte, error) {
+	if info, err := os.Lstat(filepath.Join(repo.Root, config.Dir)); err == nil && !info.IsDir() {
+		return nil, msg.Errorf("%s is not a directory", config.Dir)
+	}
+	name := filepath.Join(repo.Root, config.SignersPath)
+	info, err := os.Lstat(name)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err == nil && !info.Mode().IsRegular() {
+		return nil, msg.Errorf("%s is not a regular file", config.SignersPath)
+	}
+	return readKeyFile(name)
+}
+
+// parseSigners reads the list, and points out its void lines.
+func (e *Env) parseSigners(data []byte) (*signer.List, error) {
+	list, err := signer.ParseList(data)
+	for _, problem := range list.Problems() {
+		e.note("warning: %v", problem)
+	}
+	return list, err
+}
+
+// readPublicKey reads a .pub file, or standard input for "-".
+func (e *Env) readPublicKey(name string) (signer.PublicKey, error) {
+	var data []byte
+	var err error
+	if name == "-" {
+		data, err = readKeyStream(name, e.Stdin)
+	} else {
+		data, err = readKeyFile(name)
+	}
+	if err != nil {
+		return signer.PublicKey{}, err
+	}
+	return signer.ParsePublicKey(name, data)
+}
+
+func readKeyFile(name string) ([]byte, error) {
+	file, err := os.Open(name)
+	if err != nil {
+		return nil, msg.Errorf("cannot read %s: %w", name, errors.Unwrap(err))
+	}
+	defer func() { _ = file.Close() }()
+	return readKeyStream(name, file)
+}
+
+func readKeyStream(name string, r io.Reader) ([]byte, error) {
+	data, err := io.ReadAll(io.LimitReader(r, signer.MaxListSize+1))
+	if err != nil {
+		return nil, msg.Errorf("cannot read %s: %w", name, err)
+	}
+	if len(data) > signer.MaxListSize {
+		return nil, msg.Errorf("%s is larger than the limit of 4 MiB", name)
+	}
+	return data, nil
+}
