@@ -1,7 +1,6 @@
 package report
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -75,7 +74,7 @@ func prose(sentence string) string {
 		for part != "" {
 			start, end := nextWord(part)
 			plain(part[:start])
-			if word := part[start:end]; isActive(word, out.Len() == 0) {
+			if word := part[start:end]; isActive(word) {
 				pending.WriteString(word)
 			} else {
 				plain(word)
@@ -83,11 +82,11 @@ func prose(sentence string) string {
 			part = part[end:]
 		}
 	}
-	return strings.TrimLeft(out.String()+span(pending.String()), " ")
+	return unlisted(out.String() + span(pending.String()))
 }
 
-// nextWord returns the bounds of the first word, without the punctuation that
-// ends it. Chinese has no spaces, so its punctuation also parts words.
+// nextWord returns the bounds of the first word, without the punctuation
+// around it. Chinese has no spaces, so its punctuation also parts words.
 func nextWord(text string) (start, end int) {
 	isBreak := func(r rune) bool { return r == ' ' || r >= '\u3000' && unicode.IsPunct(r) }
 	start = len(text) - len(strings.TrimLeftFunc(text, isBreak))
@@ -95,23 +94,33 @@ func nextWord(text string) (start, end int) {
 	if at := strings.IndexFunc(word, isBreak); at >= 0 {
 		word = word[:at]
 	}
-	if bare := strings.TrimRight(word, ",.;:"); bare != "" && !isEmoji(word) {
+	if bare := strings.TrimRight(word, ",.;:)"); bare != "" && !isEmoji(word) {
 		word = bare
+	}
+	if len(word) > 1 && word[0] == '(' {
+		start, word = start+1, word[1:]
 	}
 	return start, start + len(word)
 }
 
-// isActive reports whether a word could be more than text. At the start of a
-// line it could also open a list or a rule.
-func isActive(word string, first bool) bool {
-	if first && word != "" && strings.Trim(word, "0123456789-+=)") == "" && !isNumber(word) {
-		return true
-	}
-	lower := strings.ToLower(word)
-	return strings.ContainsAny(word, "\\`*_[]<>&|~$@#!{}") || isEmoji(word) ||
-		slices.ContainsFunc([]string{"://", "www.", "gh-"}, func(s string) bool { return strings.Contains(lower, s) })
+// isActive reports whether a word could be more than text. Paths, files and
+// flags count too, since they read better as code.
+func isActive(word string) bool {
+	_, extension, _ := strings.Cut(word, ".")
+	return strings.ContainsAny(word, "\\`*_[]<>&|~$@#!{}/") || strings.HasPrefix(word, "--") || isEmoji(word) ||
+		strings.ContainsFunc(extension, isLetter) || strings.Contains(word, "www.") || strings.Contains(strings.ToUpper(word), "GH-")
 }
+
+func isLetter(r rune) bool { return r < utf8.RuneSelf && unicode.IsLetter(r) }
 
 func isEmoji(word string) bool { return strings.Count(word, ":") > 1 }
 
-func isNumber(word string) bool { return strings.Trim(word, "0123456789") == "" }
+// unlisted keeps the start of a line from opening a list or a rule.
+func unlisted(line string) string {
+	line = strings.TrimLeft(line, " ")
+	rest := strings.TrimLeft(line, "0123456789")
+	if rest != "" && strings.Contains("-+.)", rest[:1]) {
+		return line[:len(line)-len(rest)] + `\` + rest
+	}
+	return line
+}

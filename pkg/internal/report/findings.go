@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 
+	"github.com/git-tenon/git-tenon/pkg/internal/config"
 	"github.com/git-tenon/git-tenon/pkg/internal/finding"
 )
 
@@ -69,7 +72,11 @@ func place(f finding.Finding) string {
 type fingerprints map[[sha256.Size]byte]int
 
 func (seen fingerprints) next(f finding.Finding) string {
-	sum := sha256.Sum256(fmt.Appendf(nil, "%s\x00%s\x00%s\x00%s", f.Code, f.Change, f.Path, f.Subject))
+	where := f.Path
+	if strings.HasPrefix(where, config.ChangesDir+"/") {
+		where = path.Dir(where) // each run has a file of its own
+	}
+	sum := sha256.Sum256(fmt.Appendf(nil, "%s\x00%s\x00%s\x00%s", f.Code, f.Change, where, f.Subject))
 	seen[sum]++
 	return fmt.Sprintf("%x:%d", sum[:16], seen[sum])
 }

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
+	"path"
 	"strconv"
 	"strings"
 
+	"github.com/git-tenon/git-tenon/pkg/internal/config"
 	"github.com/git-tenon/git-tenon/pkg/internal/finding"
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
 )
@@ -198,7 +200,7 @@ func (m *markdown) findings(findings []finding.Finding) {
 		}
 		var lines []string
 		for _, f := range group[:min(len(group), mostInMarkdown)] {
-			line := "- " + code(place(f)) + ": " + prose(f.Message)
+			line := "- " + code(shortPlace(f)) + ": " + prose(f.Message)
 			if !oneFix && f.Fix != "" {
 				line += "\\\n  " + msg.Sprintf("Fix: %s", fixProse(f.Fix))
 			}
@@ -218,6 +220,15 @@ func (m *markdown) findings(findings []finding.Finding) {
 			m.block(fix)
 		}
 	}
+}
+
+// shortPlace drops the Change and the user from a record's long path, which
+// would push the message aside.
+func shortPlace(f finding.Finding) string {
+	if strings.HasPrefix(f.Path, config.ChangesDir+"/") && strings.HasSuffix(f.Path, ".json") {
+		return config.Dir + "/…/" + path.Base(f.Path)
+	}
+	return place(f)
 }
 
 func (m *markdown) phrases(title string, phrases []string) {

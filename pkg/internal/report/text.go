@@ -95,9 +95,10 @@ func (t *text) overview(v *finding.Verdict) {
 	for _, a := range v.Approvals {
 		rows = append(rows, row{label: msg.T("Approval"), facts: approvalFacts(a)})
 	}
-	var labels, names, states int
+	labels, names, states := 0, map[string]int{}, map[string]int{}
 	for _, r := range rows {
-		labels, names, states = max(labels, columns(r.label)), max(names, columns(r.name)), max(states, columns(r.state))
+		labels = max(labels, columns(r.label))
+		names[r.label], states[r.label] = max(names[r.label], columns(r.name)), max(states[r.label], columns(r.state))
 	}
 	t.gap()
 	for _, r := range rows {
@@ -105,7 +106,8 @@ func (t *text) overview(v *finding.Verdict) {
 			t.line(t.cell(r.label, labels, color.Faint), t.paint(r.facts))
 			continue
 		}
-		t.line(t.cell(r.label, labels, color.Faint), t.cell(r.name, names, color.Bold), t.cell(r.state, states, r.style), t.paint(r.facts))
+		t.line(t.cell(r.label, labels, color.Faint), t.cell(r.name, names[r.label], color.Bold),
+			t.cell(r.state, states[r.label], r.style), t.paint(r.facts))
 	}
 }
 
