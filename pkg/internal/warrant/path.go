@@ -48,7 +48,7 @@ func (s *scope) files(path string) ([]file, error) {
 	readings = slices.Compact(append(readings, filepath.Clean(readings[1])))
 	var files []file
 	for _, reading := range readings {
-		absolute, err := resolve("/", reading)
+		absolute, err := resolve(s.guard.root, reading)
 		if err != nil {
 			return nil, err
 		}
@@ -84,7 +84,9 @@ func expandHome(path string) string {
 // filepath.EvalSymlinks it accepts what does not exist yet, and follows a
 // dangling link, through which a write would create the target.
 func resolve(dir, path string) (string, error) {
-	if filepath.IsAbs(path) {
+	if within(path, dir) {
+		path = path[len(dir):] // canonical already
+	} else if filepath.IsAbs(path) {
 		dir = "/"
 	}
 	for rest, links := path, 0; rest != ""; {

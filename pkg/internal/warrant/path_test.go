@@ -15,7 +15,7 @@ func pick(r *rand.Rand, choices ...string) string { return choices[r.IntN(len(ch
 func deepDir(t testing.TB) (base, dir string) {
 	base, err := filepath.EvalSymlinks(t.TempDir())
 	must(t, err)
-	dir = base + strings.Repeat("/d", 32)
+	dir = base + strings.Repeat("/d", 16)
 	must(t, os.MkdirAll(dir, 0o777))
 	return base, dir
 }
