@@ -1,0 +1,78 @@
+package verify
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/git-tenon/git-tenon/pkg/internal/finding"
+	"github.com/git-tenon/git-tenon/pkg/internal/msg"
+)
+
+// checked notes which optional checks had something to check.
+type checked struct {
+	coverage, changedCoverage, benchmarks, scenarios, integrity, protected, warrant bool
+}
+
+// proof lists what the checks that ran have shown, and what they have not.
+func (j *judge) proof() finding.Trust {
+	t := finding.Trust{Verified: []string{}, Unverifiable: []string{}}
+	raised := map[finding.Code]bool{}
+	for _, f := range j.Verdict.All() {
+		raised[f.Code] = raised[f.Code] || f.Severity != finding.Note
+	}
+	clean := func(codes ...finding.Code) bool {
+		return !slices.ContainsFunc(codes, func(code finding.Code) bool { return raised[code] })
+	}
+	proved := func(holds bool, text string) {
+		if holds {
+			t.Verified = append(t.Verified, text)
+		}
+	}
+	unproved := func(holds bool, text string) {
+		if holds {
+			t.Unverifiable = append(t.Unverifiable, text)
+		}
+	}
+
+	var recorded, rerun, inexact []string
+	for _, suite := range j.required {
+		switch e := j.evidence[suite.Name]; {
+		case e.summary.State != finding.SuitePassed:
+		case e.summary.Rerun:
+			rerun = append(rerun, suite.Name)
+		case e.inexact:
+			inexact = append(inexact, suite.Name)
+		default:
+			recorded = append(recorded, suite.Name)
+		}
+	}
+	changes := len(j.Verdict.Changes)
+	whole := changes > 0 && clean(finding.RecordChainBroken, finding.RecordMisplaced, finding.RecordInconsistent, finding.ChangeUnreadable)
+	settled := j.Catalog != nil && j.settled(func(string) bool { return true })
+	signed := whole && j.trust.RequireSigned && !j.adopting && clean(finding.RecordUnsigned, finding.SignatureInvalid, finding.SignerUnknown)
+	anchored := whole && j.anchored == changes
+	approved := len(j.Verdict.Approvals) > 0
+	protected := j.checked.protected && clean(finding.ProtectedUnapproved, finding.ProtectedChangedAfterApproval)
+
+	proved(whole, msg.T("every chain of records is whole"))
+	proved(whole && len(recorded) > 0, msg.Sprintf("recorded as passing on exactly these inputs: %s", strings.Join(recorded, ", ")))
+	proved(len(rerun) > 0, msg.Sprintf("passed when run by this verifier: %s", strings.Join(rerun, ", ")))
+	proved(settled && (j.checked.coverage || j.checked.changedCoverage) && clean(finding.CoverageBelow), msg.T("coverage meets the policy"))
+	proved(j.checked.benchmarks && clean(finding.BenchmarkRegression, finding.BenchmarkNoisy), msg.T("no benchmark with a baseline regressed"))
+	proved(settled && j.checked.scenarios && clean(finding.ScenarioUncovered, finding.ScenarioFailing), msg.T("every scenario of the changed specs has its cases"))
+	proved(settled && j.checked.integrity && !j.adopting && clean(finding.TestIntegrity), msg.T("no case was removed or skipped without an approval"))
+	proved(protected, msg.T("no protected file changed without an approval"))
+	proved(approved && clean(finding.ProtectedApprovalUnbound), msg.T("each approval is signed by a key that the base lists"))
+	proved(signed, msg.T("every record is signed by a key that the base lists for its user"))
+	proved(anchored, msg.T("every chain ends at its anchor"))
+	proved(j.checked.warrant && !j.adopting && clean(finding.WarrantScopeExceeded), msg.T("every changed file is within the warrant's write scope, or approved"))
+
+	unproved(len(inexact) > 0, msg.Sprintf("that these suites pass on exactly this tree: %s", strings.Join(inexact, ", ")))
+	unproved(len(recorded)+len(inexact) > 0, msg.T("that the recorded reports were not faked (--run all repeats them)"))
+	unproved(true, msg.T("which ignored files and environment the tests saw"))
+	unproved(changes > 0 && !signed, msg.T("who wrote the records"))
+	unproved(approved && !clean(finding.ProtectedApprovalUnbound), msg.T("who gave the approvals"))
+	unproved(changes > 0 && !j.RequireAnchor && !j.trust.RequireAnchor || j.Uncommitted && changes > 0 && !anchored, msg.T("that no anchor was left out"))
+	unproved(changes > 0 && !j.trust.RequireWarrant, msg.T("that no agent's activity was left out"))
+	return t
+}
