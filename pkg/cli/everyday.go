@@ -4,6 +4,39 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/app"
+	"github.com/git-tenon/git-tenon/pkg/internal/msg"
 )
 
-func everydayCommands(*app.Env) []*cli.Command { return nil }
+func everydayCommands(e *app.Env) []*cli.Command {
+	return []*cli.Command{
+		{
+			Name: "run", ArgsUsage: "[SUITE...]", UsageText: "git tenon run --force",
+			Usage: msg.T("run the stale suites, and stage the evidence"),
+			Flags: []cli.Flag{&cli.BoolFlag{Name: "force", Usage: msg.T("also run suites that are fresh or unaffected")}, changeFlag()},
+			Action: func(c *cli.Context) error {
+				return e.Run(c.Context, app.RunOptions{Suites: c.Args().Slice(), Force: c.Bool("force"), Change: c.String("change")})
+			},
+		},
+		{
+			Name: "status", UsageText: "git tenon status",
+			Usage:  msg.T("show what is fresh, what is failing and what to do next"),
+			Action: func(c *cli.Context) error { return e.Status(c.Context) },
+		},
+		verifyCommand(e),
+		{
+			Name: "log", ArgsUsage: "[CHANGE]", UsageText: "git tenon log --all",
+			Usage:  msg.T("list the records of this branch's Changes"),
+			Flags:  []cli.Flag{&cli.BoolFlag{Name: "all", Usage: msg.T("include the Changes that have landed")}},
+			Action: func(c *cli.Context) error { return e.Log(c.Context, c.Args().First(), c.Bool("all")) },
+		},
+		{
+			Name: "doctor", UsageText: "git tenon doctor",
+			Usage:  msg.T("check the set-up"),
+			Action: func(c *cli.Context) error { return e.Doctor(c.Context) },
+		},
+	}
+}
+
+func changeFlag() cli.Flag {
+	return &cli.StringFlag{Name: "change", Usage: msg.T("use the Change that starts with `NAME`, not the current one")}
+}

@@ -1,0 +1,110 @@
+package cli
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/git-tenon/git-tenon/pkg/internal/app"
+	"github.com/git-tenon/git-tenon/pkg/internal/msg"
+	"github.com/git-tenon/git-tenon/pkg/internal/report"
+	"github.com/git-tenon/git-tenon/pkg/internal/verify"
+)
+
+func verifyCommand(e *app.Env) *cli.Command {
+	return &cli.Command{
+		Name: "verify", UsageText: "git tenon verify --ci --since origin/main",
+		Usage: msg.T("re-derive the verdict from the evidence"),
+		Flags: []cli.Flag{
+			&cli.StringFlag{Name: "since", Usage: msg.T("judge what head adds to `REF`")},
+			&cli.StringFlag{Name: "change", Usage: msg.T("judge the Change that starts with `NAME`")},
+			&cli.BoolFlag{Name: "all-open", Usage: msg.T("judge every Change that has not landed")},
+			&cli.BoolFlag{Name: "ci", Usage: msg.T("judge the commit HEAD, not the working tree")},
+			&cli.BoolFlag{Name: "staged", Usage: msg.T("judge the index")},
+			&cli.StringFlag{Name: "head", Usage: msg.T("judge the commit `REV`")},
+			&cli.StringFlag{Name: "step", Usage: msg.T("judge as if in step `ID` of the workflow")},
+			&cli.StringFlag{Name: "candidate", Usage: msg.T("treat a run on other files as `error|warn|off`")},
+			&cli.BoolFlag{Name: "require-anchor", Usage: msg.T("fail unless every chain is anchored")},
+			&cli.BoolFlag{Name: "fetch", Usage: msg.T("first fetch the base, enough history and the anchors")},
+			&cli.StringFlag{Name: "run", Usage: msg.T("run the `missing|all` suites here; this executes head's code")},
+			&cli.StringFlag{Name: "sample", Usage: msg.T("turn --run missing into all on `PERCENT` of invocations")},
+			&cli.StringFlag{Name: "format", Usage: msg.T("report as `text|json|sarif|markdown|codequality`")},
+			&cli.StringFlag{Name: "out", Usage: msg.T("write the report to `FILE`, and the text to standard output")},
+			&cli.StringSliceFlag{Name: "also", Usage: msg.T("write another report, as `FORMAT=FILE`; may be repeated")},
+			&cli.StringFlag{Name: "expect-version", Usage: msg.T("refuse to judge unless this is version `V`")},
+		},
+		Action: func(c *cli.Context) error {
+			o, err := verifyOptions(c)
+			if err != nil {
+				return err
+			}
+			return e.Verify(c.Context, o)
+		},
+	}
+}
+
+func verifyOptions(c *cli.Context) (app.VerifyOptions, error) {
+	o := app.VerifyOptions{
+		Since: c.String("since"), Change: c.String("change"), AllOpen: c.Bool("all-open"),
+		Head: c.String("head"), Staged: c.Bool("staged"), Step: c.String("step"),
+		RequireAnchor: c.Bool("require-anchor"), Fetch: c.Bool("fetch"), ExpectVersion: c.String("expect-version"),
+	}
+	// An unset variable in a CI job must not quietly choose another base or head.
+	for _, name := range []string{"since", "change", "head", "step", "out", "expect-version"} {
+		if c.IsSet(name) && c.String(name) == "" {
+			return o, msg.Errorf("--%s needs a value", name)
+		}
+	}
+	if err := cmp.Or(atMostOne(c, "since", "change", "all-open"), atMostOne(c, "ci", "staged", "head")); err != nil {
+		return o, err
+	}
+	if c.Bool("ci") {
+		if o.Head = "HEAD"; o.Since == "" && o.Change == "" && !o.AllOpen {
+			return o, msg.Hint(msg.Errorf("--ci needs one of --since, --change and --all-open"), "for a pull request: --since origin/main")
+		}
+	}
+	var errCandidate, errRun error
+	o.Candidate, errCandidate = choice(c, "candidate", verify.CandidateError, verify.CandidateWarn, verify.CandidateOff)
+	o.Run, errRun = choice(c, "run", app.RunMissing, app.RunAll)
+	return o, cmp.Or(errCandidate, errRun, readSample(c, &o), readOutputs(c, &o))
+}
+
+func atMostOne(c *cli.Context, flags ...string) error {
+	given := slices.DeleteFunc(flags, func(name string) bool { return !c.IsSet(name) })
+	if len(given) > 1 {
+		return msg.Errorf("--%s and --%s cannot be used together", given[0], given[1])
+	}
+	return nil
+}
+
+func readSample(c *cli.Context, o *app.VerifyOptions) (err error) {
+	if !c.IsSet("sample") {
+		return nil
+	}
+	o.Sample, err = strconv.ParseFloat(strings.TrimSuffix(c.String("sample"), "%"), 64)
+	switch inRange := o.Sample >= 0 && o.Sample <= 100; {
+	case err != nil || !inRange:
+		return msg.Errorf("--sample takes a number from 0 to 100, not %q", c.String("sample"))
+	case o.Run == "":
+		return msg.Errorf("--sample needs --run missing")
+	}
+	return nil
+}
+
+func readOutputs(c *cli.Context, o *app.VerifyOptions) error {
+	format, err := choice(c, "format", report.Formats()...)
+	if o.Format = cmp.Or(format, "text"); c.IsSet("out") {
+		o.Files, o.Format = []app.Output{{Format: o.Format, Path: c.String("out")}}, "text"
+	}
+	for _, value := range c.StringSlice("also") {
+		format, path, _ := strings.Cut(value, "=")
+		if path == "" || !slices.Contains(report.Formats(), format) {
+			return msg.Errorf("--also takes FORMAT=FILE with one of %s, not %q", strings.Join(report.Formats(), ", "), value)
+		}
+		o.Files = append(o.Files, app.Output{Format: format, Path: path})
+	}
+	return err
+}

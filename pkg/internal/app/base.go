@@ -1,0 +1,193 @@
+package app
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/git-tenon/git-tenon/pkg/internal/config"
+	"github.com/git-tenon/git-tenon/pkg/internal/git"
+	"github.com/git-tenon/git-tenon/pkg/internal/ledger"
+	"github.com/git-tenon/git-tenon/pkg/internal/msg"
+)
+
+// base is what a head is measured against.
+type base struct {
+	name    string
+	tip     git.ID // "" if this clone lacks it, or genesis is set
+	genesis bool   // the history starts with the Change itself
+	own     bool   // the branch is its own base, so tip is what its newest Change recorded
+}
+
+// sinceBase resolves the REF of --since.
+func (w *workspace) sinceBase(ref string) (base, error) {
+	tip, _, err := w.resolveRef(ref)
+	if errors.Is(err, git.ErrNotFound) {
+		err = msg.Hint(err, "fetch it first; `git tenon verify --fetch` does so")
+	}
+	return base{name: ref, tip: tip}, err
+}
+
+// resolveRef is Resolve, but does not let a tag or a branch that anyone can
+// push stand in for a remote's branch that this clone lacks.
+func (w *workspace) resolveRef(ref string) (git.ID, string, error) {
+	tip, full, err := w.repo.Resolve(ref)
+	if err == nil && w.remoteOf(ref) != "" && (full == "refs/tags/"+ref || full == "refs/heads/"+ref) {
+		err = msg.Hint(msg.Errorf("%s is ambiguous: here it means %s, not the remote's branch", ref, full),
+			"name it in full: refs/remotes/%s", ref)
+	}
+	return tip, full, err
+}
+
+// remoteOf returns the remote that a name such as origin/main starts with, if any.
+func (w *workspace) remoteOf(ref string) string {
+	remote, _, ok := strings.Cut(strings.TrimPrefix(ref, "refs/remotes/"), "/")
+	if ok && (remote == "origin" || w.repo.Config("remote."+remote+".url") != "") {
+		return remote
+	}
+	return ""
+}
+
+// defaultBase finds the base when none is given. It never comes from a
+// committed file, which the branch could edit.
+func (w *workspace) defaultBase(h head) (base, error) {
+	names := []string{"origin/HEAD", "origin/main", "origin/master", "main", "master"}
+	configured := w.repo.Config("tenon.base")
+	if configured != "" {
+		names = []string{configured}
+	}
+	for _, name := range names {
+		tip, full, err := w.resolveRef(name)
+		switch {
+		case err != nil && configured != "":
+			return base{}, msg.Hint(err, "git config tenon.base names it")
+		case errors.Is(err, git.ErrNotFound), configured == "" && strings.HasPrefix(full, "refs/tags/") && err == nil:
+			continue
+		case err != nil:
+			return base{}, err
+		case full == "refs/heads/"+w.repo.Branch():
+			return w.ownBase(h)
+		case name == "origin/HEAD":
+			name = strings.TrimPrefix(full, "refs/remotes/")
+		}
+		return base{name: name, tip: tip}, nil
+	}
+	return w.ownBase(h)
+}
+
+// ownBase is the base of a branch with nothing to merge into: the one that its newest Change recorded.
+func (w *workspace) ownBase(h head) (base, error) {
+	change, err := w.newestChange(h)
+	if err != nil {
+		return base{}, err
+	}
+	b, err := w.lastEvidenceBase(h)
+	if change != nil && err == nil {
+		b, err = w.recordedBase(h, change)
+	}
+	b.own = true
+	return b, err
+}
+
+// lastEvidenceBase is the last commit that touched the ledger, or else HEAD.
+func (w *workspace) lastEvidenceBase(h head) (base, error) {
+	tip, err := w.repo.LastChange(h.parents[0], "", config.ChangesDir)
+	if tip == "" {
+		tip = h.parents[0]
+	}
+	return base{name: tip.Short(), tip: tip, own: true}, err
+}
+
+// newestChange returns the Change that head or its history wrote to last, if head still holds it.
+func (w *workspace) newestChange(h head) (*ledger.Change, error) {
+	after, before := h.tree, h.parents[0]
+	for {
+		commit := git.Commit{}
+		if before != "" {
+			var err error
+			if commit, err = w.repo.Commit(before); err != nil {
+				return nil, err
+			}
+		}
+		written, err := w.writtenChanges(commit.Tree, after, h.tree)
+		if len(written) > 0 {
+			return slices.MaxFunc(written, ledger.CompareAge), nil
+		}
+		if err != nil || before == "" {
+			return nil, err
+		}
+		touched, err := w.repo.LastChange(before, "", config.ChangesDir)
+		if err != nil || touched == "" {
+			return nil, err
+		}
+		if commit, err = w.repo.Commit(touched); err != nil {
+			return nil, err
+		}
+		if after, before = commit.Tree, ""; len(commit.Parents) > 0 {
+			before = commit.Parents[0]
+		}
+	}
+}
+
+// writtenChanges loads, as a tree holds them, the Changes that differ between two others.
+func (w *workspace) writtenChanges(before, after, from git.ID) ([]*ledger.Change, error) {
+	was, err := w.repo.Lookup(before, config.ChangesDir)
+	if err != nil {
+		return nil, err
+	}
+	now, err := w.repo.Lookup(after, config.ChangesDir)
+	if err != nil || !now.IsTree() {
+		return nil, err
+	}
+	if !was.IsTree() {
+		was.ID = ""
+	}
+	deltas, err := w.repo.Diff(was.ID, now.ID)
+	if err != nil {
+		return nil, err
+	}
+	var changes []*ledger.Change
+	last := ""
+	for _, d := range deltas {
+		id, _, _ := strings.Cut(d.Path, "/")
+		if id == last || !ledger.IsID(id) {
+			continue
+		}
+		last = id
+		change, err := ledger.Load(ledger.InTree(w.repo, from), id)
+		if err != nil {
+			return nil, err
+		}
+		if len(change.Chains) > 0 {
+			changes = append(changes, change)
+		}
+	}
+	return changes, nil
+}
+
+// recordedBase returns the base that a Change started from. If an amend or a
+// squash took that commit out of the history, the last one without the Change serves.
+func (w *workspace) recordedBase(h head, change *ledger.Change) (base, error) {
+	tip := h.parents[0]
+	if change.Start != nil {
+		if _, err := w.repo.Commit(change.Start.Base); err == nil {
+			if held, err := w.repo.IsAncestor(change.Start.Base, tip); held || err != nil {
+				return base{name: change.Start.Base.Short(), tip: change.Start.Base}, err
+			}
+		}
+	}
+	if w.repo.Shallow() {
+		return base{}, nil
+	}
+	for {
+		touched, err := w.repo.LastChange(tip, "", ledger.Dir(change.ID))
+		if err != nil || touched == "" {
+			return base{name: tip.Short(), tip: tip}, err
+		}
+		commit, err := w.repo.Commit(touched)
+		if err != nil || len(commit.Parents) == 0 {
+			return base{genesis: true}, err
+		}
+		tip = commit.Parents[0]
+	}
+}

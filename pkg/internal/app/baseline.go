@@ -1,0 +1,70 @@
+package app
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/git-tenon/git-tenon/pkg/internal/config"
+	"github.com/git-tenon/git-tenon/pkg/internal/msg"
+	"github.com/git-tenon/git-tenon/pkg/internal/runner"
+)
+
+// Baseline makes the fresh benchmark samples of some suites, or of all, the
+// measure for this machine profile. Suites with no such run are run first.
+func (e *Env) Baseline(ctx context.Context, names []string) error {
+	return e.within(ctx, func(w *workspace) error {
+		files, missing, err := w.baselines(names)
+		if err == nil && len(missing) > 0 {
+			w.unlock()
+			if err = w.run(RunOptions{Suites: missing, Force: true}); err == nil {
+				files, missing, err = w.baselines(names)
+			}
+		}
+		if err == nil && len(missing) > 0 {
+			err = msg.Errorf("suite %s has no fresh benchmark samples from this machine", missing[0])
+		}
+		if err == nil {
+			err = w.store.Write(files)
+		}
+		if err != nil {
+			return err
+		}
+		for _, path := range slices.Sorted(maps.Keys(files)) {
+			w.say("staged %s; it is a protected file, so a reviewer approves it", path)
+		}
+		return nil
+	})
+}
+
+// baselines returns the files that fresh runs give, and the suites that lack one.
+func (w *workspace) baselines(names []string) (files map[string][]byte, missing []string, err error) {
+	s, err := w.surveyToWrite()
+	if err != nil {
+		return nil, nil, err
+	}
+	if len(names) == 0 {
+		names = slices.DeleteFunc(s.Catalog.Names(), func(name string) bool { return s.Catalog.Suite(name).Benchmark == nil })
+	}
+	suites, err := s.chosenSuites(names)
+	if err != nil {
+		return nil, nil, err
+	}
+	files, profile := map[string][]byte{}, runner.Profile()
+	for _, suite := range suites {
+		if suite.Benchmark == nil {
+			return nil, nil, msg.Hint(msg.Errorf("suite %s has no benchmarks", suite.Name), "give it a `benchmark` in .tenon/catalog.toml")
+		}
+		run := s.Fresh(suite)
+		if run == nil || string(run.Profile) != profile || len(run.Benchmarks) == 0 {
+			missing = append(missing, suite.Name)
+			continue
+		}
+		baseline := config.Baseline{Suite: suite.Name, Profile: profile, Benchmarks: map[string][]float64{}}
+		for _, benchmark := range run.Benchmarks {
+			baseline.Benchmarks[string(benchmark.Name)] = benchmark.Samples
+		}
+		files[config.BaselinePath(suite.Name, profile)] = baseline.Bytes()
+	}
+	return files, missing, nil
+}

@@ -1,0 +1,150 @@
+package app
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/git-tenon/git-tenon/pkg/internal/git"
+	"github.com/git-tenon/git-tenon/pkg/internal/ledger"
+	"github.com/git-tenon/git-tenon/pkg/internal/msg"
+)
+
+// findChange returns the id that a unique prefix selects among the Changes of a tree.
+func (w *workspace) findChange(tree git.ID, prefix string) (string, error) {
+	ids, err := ledger.IDs(ledger.InTree(w.repo, tree))
+	if err != nil || slices.Contains(ids, prefix) {
+		return prefix, err
+	}
+	ids = slices.DeleteFunc(ids, func(id string) bool { return !strings.HasPrefix(id, prefix) })
+	switch len(ids) {
+	case 0:
+		return "", msg.Hint(msg.Errorf("no Change starts with %q", prefix), "`git tenon log --all` lists them")
+	case 1:
+		return ids[0], nil
+	}
+	return "", msg.Errorf("several Changes start with %q: %s", prefix, msg.List(ids, 5))
+}
+
+// current returns the Change that a command writes to: the named one, or else
+// the newest open one that this branch adds to its base. It is nil if there is none.
+func (w *workspace) current(s *state, name string) (*ledger.Change, error) {
+	if name != "" {
+		id, err := w.findChange(s.head.tree, name)
+		if err != nil {
+			return nil, err
+		}
+		at := slices.IndexFunc(s.Changes, func(change *ledger.Change) bool { return change.ID == id })
+		if at < 0 {
+			return nil, msg.Hint(msg.Errorf("%s has landed, and cannot be added to", id), "leave out --change to start a new one")
+		}
+		return s.Changes[at], s.Changes[at].Err()
+	}
+	for _, change := range slices.Backward(s.Changes) {
+		if change.Start == nil || change.Open() && !w.belongsElsewhere(change) {
+			return change, change.Err()
+		}
+	}
+	return nil, nil
+}
+
+// belongsElsewhere reports whether a Change is that of another branch, on which
+// this one is stacked. Writing to it would conflict once that branch lands.
+func (w *workspace) belongsElsewhere(change *ledger.Change) bool {
+	branch, here := string(change.Start.Branch), w.repo.Branch()
+	if branch == here || branch == "" || here == "" {
+		return false
+	}
+	refs := []string{"refs/heads/" + branch}
+	// Our own branch that lives only on the remote is this one, renamed.
+	if user, _ := w.user(); user != string(change.Start.Owner) {
+		refs = append(refs, "refs/remotes/"+cmp.Or(w.repo.Config("branch."+here+".remote"), "origin")+"/"+branch)
+	}
+	return slices.ContainsFunc(refs, func(ref string) bool {
+		tip, err := w.repo.Ref(ref)
+		if err != nil {
+			return false
+		}
+		commit, _ := w.repo.Commit(tip)
+		dir, _ := w.repo.Lookup(commit.Tree, ledger.Dir(change.ID))
+		return dir.Exists()
+	})
+}
+
+// draft is what a command is about to add to a Change.
+type draft struct {
+	change *ledger.Change
+	start  *ledger.Start // set if the Change begins with this draft
+	bodies []ledger.Body
+	files  map[string][]byte
+}
+
+// draftOn begins a draft on a Change, or on a new one if that is nil.
+func (w *workspace) draftOn(s *state, change *ledger.Change) (*draft, error) {
+	if change != nil {
+		return &draft{change: change, files: map[string][]byte{}}, nil
+	}
+	return w.draftNew(s, w.repo.Branch(), "")
+}
+
+// draftNew begins a new Change.
+func (w *workspace) draftNew(s *state, name, workflowName string) (*draft, error) {
+	workflowName = cmp.Or(workflowName, s.Policy.DefaultWorkflow)
+	workflow, ok := s.Policy.Workflow(workflowName)
+	if !ok {
+		return nil, msg.Errorf("there is no workflow %q; the policy has %s", workflowName, strings.Join(s.Policy.WorkflowNames(), ", "))
+	}
+	user, err := w.user()
+	start := &ledger.Start{Owner: ledger.Text(user), Branch: ledger.Text(w.repo.Branch()), Base: s.baseCommit(), Workflow: workflow}
+	return &draft{&ledger.Change{ID: ledger.NewID(name)}, start, []ledger.Body{start}, map[string][]byte{}}, err
+}
+
+// baseCommit returns the commit that new entries are measured from.
+func (s *state) baseCommit() git.ID { return cmp.Or(git.ID(s.Verdict.Base), s.head.parents[0]) }
+
+// record writes a draft to the ledger and stages it.
+func (w *workspace) record(d *draft, by ledger.Author) error {
+	if err := w.lock(); err != nil {
+		return err
+	}
+	// Read it again under the lock: another command may have added to it.
+	change, err := w.store.Load(d.change.ID)
+	if err == nil && d.start == nil {
+		err = change.Err()
+	}
+	if err != nil {
+		return err
+	}
+	by.Now = w.Now()
+	if err := w.store.Append(change, by, d.bodies, d.files); err != nil {
+		return err
+	}
+	if d.start != nil {
+		w.say("started Change %s", d.change.ID)
+	}
+	return nil
+}
+
+// amend is the frame of a command that adds to the current Change, starting one if need be.
+func (w *workspace) amend(name string, fill func(*state, *draft) error) error {
+	by, err := w.author()
+	if err != nil {
+		return err
+	}
+	s, err := w.surveyToWrite()
+	if err != nil {
+		return err
+	}
+	change, err := w.current(s, name)
+	if err != nil {
+		return err
+	}
+	d, err := w.draftOn(s, change)
+	if err == nil {
+		err = fill(s, d)
+	}
+	if err != nil {
+		return err
+	}
+	return w.record(d, by)
+}

@@ -1,0 +1,109 @@
+package app
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+
+	"github.com/git-tenon/git-tenon/pkg/internal/candidate"
+	"github.com/git-tenon/git-tenon/pkg/internal/config"
+	"github.com/git-tenon/git-tenon/pkg/internal/finding"
+	"github.com/git-tenon/git-tenon/pkg/internal/git"
+	"github.com/git-tenon/git-tenon/pkg/internal/ledger"
+	"github.com/git-tenon/git-tenon/pkg/internal/msg"
+)
+
+// head is what gets judged: the working tree, the index or a commit.
+type head struct {
+	name     string // as the verdict shows it
+	tree     git.ID
+	parents  []git.ID            // the commits whose history it has; HEAD first
+	commit   git.ID              // set when it is exactly this commit
+	snapshot *candidate.Snapshot // of the working tree only
+}
+
+// commitHead returns a revision as a head.
+func (w *workspace) commitHead(rev string) (head, error) {
+	id, _, err := w.repo.Resolve(rev)
+	if errors.Is(err, git.ErrNotFound) && rev == "HEAD" {
+		err = msg.Hint(msg.Errorf("this branch has no commits yet"),
+			"evidence is measured from a commit: make one first, as with `git commit --allow-empty -m start`")
+	}
+	if err != nil {
+		return head{}, err
+	}
+	commit, err := w.repo.Commit(id)
+	return head{name: string(id), tree: commit.Tree, parents: []git.ID{id}, commit: id}, err
+}
+
+// indexHead returns what `git commit` would commit.
+func (w *workspace) indexHead() (head, error) {
+	return w.uncommittedHead(finding.HeadIndex, w.repo.IndexTree)
+}
+
+// worktreeHead returns what `git add -A && git commit` would commit.
+func (w *workspace) worktreeHead() (head, error) {
+	var snapshot *candidate.Snapshot
+	h, err := w.uncommittedHead(finding.HeadWorktree, func() (tree git.ID, err error) {
+		if snapshot, err = candidate.Take(w.repo, w.outputs()); err != nil {
+			return "", err
+		}
+		return snapshot.Tree, nil
+	})
+	h.snapshot = snapshot
+	return h, err
+}
+
+func (w *workspace) uncommittedHead(name string, read func() (git.ID, error)) (head, error) {
+	if err := w.needWorktree(); err != nil {
+		return head{}, err
+	}
+	h, err := w.commitHead("HEAD")
+	if err != nil {
+		return head{}, err
+	}
+	// The lock keeps a writer's half-done work out of sight. A reader that
+	// cannot take it, in a read-only repository, has no writer to fear.
+	if w.store == nil {
+		if err := w.lock(); err != nil && ledger.Interrupted(w.repo) {
+			return head{}, err
+		}
+		defer w.unlock()
+	}
+	tree, err := read()
+	if tree != h.tree {
+		h.commit = ""
+	}
+	h.name, h.tree = name, tree
+	if _, statErr := os.Stat(filepath.Join(w.repo.GitDir, "MERGE_HEAD")); statErr == nil && err == nil {
+		var merging git.ID
+		merging, _, err = w.repo.Resolve("MERGE_HEAD")
+		h.parents, h.commit = append(h.parents, merging), ""
+	}
+	return h, err
+}
+
+// outputs returns the outputs that the working tree's catalog declares. If that
+// file is at fault there are none, and the judge says what is wrong with it.
+func (w *workspace) outputs() config.Globs {
+	data, err := w.readFile(config.CatalogPath)
+	if err != nil {
+		return nil
+	}
+	catalog, err := config.ParseCatalog(data)
+	if err != nil {
+		return nil
+	}
+	return catalog.Outputs()
+}
+
+// readFile reads a configuration file of the working tree, up to just past the size limit.
+func (w *workspace) readFile(name string) ([]byte, error) {
+	file, err := os.Open(filepath.Join(w.repo.Root, name))
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, config.MaxSize+1))
+}

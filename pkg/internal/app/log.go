@@ -1,0 +1,125 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/git-tenon/git-tenon/pkg/internal/finding"
+	"github.com/git-tenon/git-tenon/pkg/internal/ledger"
+	"github.com/git-tenon/git-tenon/pkg/internal/msg"
+)
+
+// Log prints the entries of one Change, of all, or of those that the branch adds.
+func (e *Env) Log(ctx context.Context, name string, all bool) error {
+	return e.within(ctx, func(w *workspace) error {
+		changes, err := w.loggedChanges(name, all)
+		if err != nil {
+			return err
+		}
+		if len(changes) == 0 {
+			w.say("no Change here; `git tenon log --all` includes those that have landed")
+		}
+		for i, change := range slices.Backward(changes) {
+			if w.printChange(change); len(change.Faults()) > 0 {
+				err = ErrFailed
+			}
+			if i > 0 {
+				fmt.Fprintln(w.Stdout)
+			}
+		}
+		return err
+	})
+}
+
+func (w *workspace) loggedChanges(name string, all bool) ([]*ledger.Change, error) {
+	var o VerifyOptions
+	if w.repo.Root == "" {
+		o.Head = "HEAD"
+	}
+	if name == "" && !all {
+		s, err := w.verify(o)
+		if err != nil {
+			return nil, err
+		}
+		return s.Changes, nil
+	}
+	h, err := w.chooseHead(o)
+	if err != nil {
+		return nil, err
+	}
+	source := ledger.InTree(w.repo, h.tree)
+	ids, err := ledger.IDs(source)
+	if name != "" && err == nil {
+		name, err = w.findChange(h.tree, name)
+		ids = []string{name}
+	}
+	changes := make([]*ledger.Change, len(ids))
+	for i := 0; i < len(ids) && err == nil; i++ {
+		changes[i], err = ledger.Load(source, ids[i])
+	}
+	if err != nil {
+		return nil, err
+	}
+	slices.SortFunc(changes, ledger.CompareAge)
+	return changes, nil
+}
+
+func (w *workspace) printChange(change *ledger.Change) {
+	w.say("Change %s in step %s", change.ID, change.Current().Step)
+	table := tabwriter.NewWriter(w.Stdout, 0, 0, 2, ' ', 0)
+	for _, e := range change.Entries() {
+		what := describeEntry(e)
+		if e.Signature != "" {
+			what = msg.Sprintf("%s (has a signature)", what)
+		}
+		fmt.Fprintf(table, "  %s\t%s\t%s\t%s\t%s\n",
+			ledger.Short(e.Digest), e.At.UTC().Format(time.RFC3339), msg.Clean(string(e.User)), e.Kind, msg.Clean(what))
+	}
+	_ = table.Flush()
+	var faults []finding.Finding
+	for _, fault := range change.Faults() {
+		faults = append(faults, finding.Finding{Code: fault.Code, Severity: finding.Error, Path: fault.Path, Message: fault.Message, Fix: "git tenon repair"})
+	}
+	w.show(faults)
+}
+
+func describeEntry(e *ledger.Entry) string {
+	switch body := e.Body.(type) {
+	case *ledger.Start:
+		return msg.Sprintf("workflow %s, from %s", body.Workflow.Name, body.Base.Short())
+	case *ledger.Transition:
+		return fmt.Sprintf("%s: %s → %s", body.Event, body.From, body.To)
+	case *ledger.Plan:
+		return msg.Sprintf("sealed as %s", ledger.Short(body.Digest))
+	case *ledger.Run:
+		var parts []string
+		for _, run := range body.Suites {
+			t := run.Totals
+			totals := describeTotals(finding.Suite{Passed: t.Passed, Failed: t.Failed, Skipped: t.Skipped, Flaky: t.Flaky})
+			parts = append(parts, msg.Sprintf("%s: %s, exit %d", run.Name, totals, run.ExitCode))
+		}
+		return strings.Join(parts, "; ")
+	case *ledger.Review:
+		var names []string
+		for _, file := range body.Files {
+			names = append(names, string(file.Path))
+		}
+		for _, waiver := range body.Waivers {
+			names = append(names, string(waiver.Subject))
+		}
+		return strings.TrimSpace(body.Action + " " + msg.List(names, 5))
+	case *ledger.Activity:
+		allowed, denied := 0, 0
+		for _, conversation := range body.Conversations {
+			for _, tool := range conversation.Tools {
+				allowed, denied = allowed+tool.Allow, denied+tool.Deny
+			}
+		}
+		return msg.Sprintf("calls allowed: %d, refused: %d", allowed, denied)
+	}
+	return msg.Sprintf("joined %d ends", len(e.Prev))
+}

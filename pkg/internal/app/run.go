@@ -1,0 +1,238 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/git-tenon/git-tenon/pkg/internal/config"
+	"github.com/git-tenon/git-tenon/pkg/internal/finding"
+	"github.com/git-tenon/git-tenon/pkg/internal/ledger"
+	"github.com/git-tenon/git-tenon/pkg/internal/msg"
+	"github.com/git-tenon/git-tenon/pkg/internal/verify"
+)
+
+// RunOptions are the arguments of Run.
+type RunOptions struct {
+	Suites []string
+	Force  bool
+	Change string
+}
+
+// Run runs the stale suites, and records and stages what they did.
+func (e *Env) Run(ctx context.Context, o RunOptions) error {
+	return e.within(ctx, func(w *workspace) error { return w.run(o) })
+}
+
+func (w *workspace) run(o RunOptions) error {
+	if err := w.needWorktree(); err != nil {
+		return err
+	}
+	by, err := w.author()
+	if err != nil {
+		return err
+	}
+	// Runs in one working tree share report files, so they take turns.
+	turn, err := ledger.LockFile(w.ctx, w.repo, "run", func() { w.note("waiting for another run in this working tree") })
+	if err != nil {
+		return err
+	}
+	defer turn.Close()
+
+	s, stale, err := w.surveyToRun(o)
+	if err != nil {
+		return err
+	}
+	change, err := w.current(s, o.Change)
+	if err == nil && o.Change != "" && change.Abandoned() {
+		err = msg.Errorf("%s was abandoned, so a run in it would count for nothing", change.ID)
+	}
+	if err != nil {
+		return err
+	}
+	w.unlock()
+	if len(stale) > 0 && s.RequiresSignatures() && by.Sign == nil {
+		w.note("warning: the policy requires signed records, and git config tenon.signingKey names no key")
+	}
+
+	at := &site{w.repo.Root, s.head.tree, s.head.snapshot}
+	replays, stopped := w.execute(s, at, stale)
+	if len(replays) > 0 || change != nil && stopped == nil || len(s.having(finding.TestFileOrphan)) > 0 {
+		if err := w.recordRuns(s, change, by, replays); err != nil {
+			return err
+		}
+	}
+	if len(replays) == 0 && stopped != nil {
+		return stopped
+	}
+	return cmp.Or(stopped, w.reportRuns(s, o, replays))
+}
+
+// surveyToRun judges the working tree, and picks the suites to run.
+func (w *workspace) surveyToRun(o RunOptions) (*state, []*config.Suite, error) {
+	s, err := w.surveyToWrite()
+	if err != nil {
+		return nil, nil, err
+	}
+	for _, change := range s.Changes {
+		if len(change.Faults()) == 0 {
+			if err := w.reconcileAnchors(change.ID); err != nil {
+				return nil, nil, err
+			}
+		}
+	}
+	stale, err := s.staleSuites(o)
+	if err == nil && s.base.own && len(stale) > 0 && o.Change == "" {
+		s, err = w.advance(s, false)
+	}
+	return s, stale, err
+}
+
+// chosenSuites returns the named suites, or else the required ones.
+func (s *state) chosenSuites(names []string) ([]*config.Suite, error) {
+	var chosen []*config.Suite
+	for _, name := range names {
+		suite := s.Catalog.Suite(name)
+		if suite == nil {
+			return nil, msg.Hint(msg.Errorf("the catalog has no suite %q", name), "it has %s", strings.Join(s.Catalog.Names(), ", "))
+		}
+		if !slices.Contains(chosen, suite) {
+			chosen = append(chosen, suite)
+		}
+	}
+	if len(names) == 0 {
+		for _, summary := range s.Verdict.Suites {
+			chosen = append(chosen, s.Catalog.Suite(summary.Suite))
+		}
+	}
+	return chosen, nil
+}
+
+func (s *state) staleSuites(o RunOptions) ([]*config.Suite, error) {
+	chosen, err := s.chosenSuites(o.Suites)
+	// With no base but itself and no Change yet, nothing on the branch was ever proved.
+	if o.Force || s.base.own && len(s.Changes) == 0 {
+		return chosen, err
+	}
+	return slices.DeleteFunc(chosen, func(suite *config.Suite) bool {
+		fresh := s.Fresh(suite)
+		switch s.summary(suite.Name).State {
+		case finding.SuiteUnaffected:
+			return true
+		case finding.SuitePassed:
+			return fresh != nil // or it passed only on the sides of a merge
+		case "":
+			return fresh != nil && fresh.Clean()
+		}
+		return false
+	}), err
+}
+
+// summary returns where a suite stands; it is empty for one that is not required.
+func (s *state) summary(suite string) finding.Suite {
+	for _, summary := range s.Verdict.Suites {
+		if summary.Suite == suite {
+			return summary
+		}
+	}
+	return finding.Suite{}
+}
+
+// recordRuns writes the runs, their case lists, the plan and the agent's activity as one step.
+func (w *workspace) recordRuns(s *state, change *ledger.Change, by ledger.Author, replays []*verify.Replay) error {
+	if err := w.lock(); err != nil {
+		return err
+	}
+	var err error
+	if change != nil {
+		// The plan may have been sealed anew while the suites ran.
+		if change, err = w.store.Load(change.ID); err != nil {
+			return err
+		}
+	}
+	d, err := w.draftOn(s, change)
+	if err != nil {
+		return err
+	}
+	if err := w.syncPlan(s, d); err != nil {
+		return err
+	}
+	if activity, err := w.newActivity(s, d.change); err != nil {
+		w.note("warning: the agent's activity is not recorded: %v", err)
+	} else if activity != nil {
+		d.bodies = append(d.bodies, activity)
+	}
+	var run *ledger.Run
+	for _, replay := range replays {
+		if run == nil || run.Tested.Candidate != replay.Tested.Candidate {
+			run = &ledger.Run{Tested: replay.Tested}
+			d.bodies = append(d.bodies, run)
+		}
+		if run.Suites = append(run.Suites, replay.Run); replay.Run.Cases != "" {
+			d.files[config.CasesPath(replay.Run.Name)] = replay.Cases.Bytes()
+		}
+	}
+	if len(replays) == 0 && d.start != nil && len(d.bodies) == 1 {
+		return nil
+	}
+	return w.record(d, by)
+}
+
+// newActivity sums up the warrant's decisions that a Change does not hold yet.
+func (w *workspace) newActivity(s *state, change *ledger.Change) (*ledger.Activity, error) {
+	var last *ledger.Activity
+	if user, _ := w.user(); change.Chain(user) != nil {
+		if e := change.Chain(user).Newest(ledger.KindActivity); e != nil {
+			last = e.Body.(*ledger.Activity)
+		}
+	}
+	base, err := w.repo.Commit(s.baseCommit())
+	if err != nil {
+		return nil, err
+	}
+	return w.activitySince(w.repo, last, base.Time)
+}
+
+// reportRuns says where each suite stands now, by the same judge as verify.
+func (w *workspace) reportRuns(s *state, o RunOptions, replays []*verify.Replay) error {
+	in := verify.Input{Replays: map[string]*verify.Replay{}, Also: o.Suites}
+	for _, replay := range replays {
+		replay.Recorded, in.Replays[replay.Run.Name] = true, replay
+	}
+	s, err := w.judge(s.head, s.base, in)
+	if err != nil {
+		return err
+	}
+	concerns := func(suite string) bool { return len(o.Suites) == 0 || slices.Contains(o.Suites, suite) }
+	suites := slices.DeleteFunc(slices.Clone(s.Verdict.Suites), func(suite finding.Suite) bool { return !concerns(suite.Suite) })
+	w.printSuites(suites)
+	w.show(distinct(errorsAmong(s.having(
+		finding.TestFailed, finding.NoTestsRan, finding.ReportMissing, finding.ReportUnreadable, finding.ExitReportMismatch,
+		finding.WorkspaceChanged, finding.KnownFailureExpired, finding.RegisteredTestNotExecuted,
+		finding.CoverageBelow, finding.BenchmarkRegression, finding.FlakyOverLimit, finding.TestIntegrity,
+	))))
+	if len(replays) == 0 {
+		w.say("nothing to run; `git tenon run --force` runs the suites anyway")
+	} else {
+		w.say("the evidence is staged")
+		if untracked := slices.DeleteFunc(slices.Clone(s.head.snapshot.Untracked), config.IsOwn); len(untracked) > 0 {
+			w.say("it includes untracked files, which must be committed with it: %s", msg.List(untracked, 10))
+		}
+	}
+	if slices.ContainsFunc(suites, func(suite finding.Suite) bool { return suite.State == finding.SuiteFailed }) {
+		return ErrFailed
+	}
+	return nil
+}
+
+// distinct drops the findings that only repeat another Change's.
+func distinct(findings []finding.Finding) []finding.Finding {
+	seen := map[finding.Finding]bool{}
+	return slices.DeleteFunc(findings, func(f finding.Finding) bool {
+		f.Change = ""
+		repeated := seen[f]
+		seen[f] = true
+		return repeated
+	})
+}

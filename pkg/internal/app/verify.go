@@ -1,0 +1,160 @@
+package app
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"os"
+	"strings"
+
+	"github.com/git-tenon/git-tenon/pkg/internal/anchor"
+	"github.com/git-tenon/git-tenon/pkg/internal/finding"
+	"github.com/git-tenon/git-tenon/pkg/internal/ledger"
+	"github.com/git-tenon/git-tenon/pkg/internal/msg"
+	"github.com/git-tenon/git-tenon/pkg/internal/report"
+	"github.com/git-tenon/git-tenon/pkg/internal/verify"
+)
+
+// VerifyOptions are the arguments of Verify.
+type VerifyOptions struct {
+	Since   string
+	Change  string
+	AllOpen bool
+
+	Head   string // a revision; otherwise the working tree, or the index if Staged
+	Staged bool
+
+	Step          string
+	Candidate     string
+	RequireAnchor bool
+	Fetch         bool
+	Run           string // "", RunMissing or RunAll
+	Sample        float64
+	ExpectVersion string
+
+	Format string   // on standard output
+	Files  []Output // besides
+}
+
+// Output is a report to be written to a file.
+type Output struct{ Format, Path string }
+
+// Verify re-derives the verdict and reports it.
+func (e *Env) Verify(ctx context.Context, o VerifyOptions) error {
+	if want := strings.TrimPrefix(o.ExpectVersion, "v"); want != "" && !strings.HasPrefix(Version+".", want+".") {
+		return msg.Hint(msg.Errorf("this is git tenon %s, but %s was expected", Version, o.ExpectVersion),
+			"install that version, or change --expect-version")
+	}
+	return e.within(ctx, func(w *workspace) error {
+		s, err := w.verify(o)
+		if err != nil {
+			return err
+		}
+		if err := w.writeReports(s.Verdict, o); err != nil || s.Verdict.Summary.Pass {
+			return err
+		}
+		return ErrFailed
+	})
+}
+
+func (w *workspace) verify(o VerifyOptions) (*state, error) {
+	if o.Fetch {
+		if err := w.fetch(o); err != nil {
+			return nil, err
+		}
+	}
+	h, err := w.chooseHead(o)
+	if err != nil {
+		return nil, err
+	}
+	b, err := w.baseOf(h, o.Since)
+	if err != nil {
+		return nil, err
+	}
+	in := verify.Input{Step: o.Step, Candidate: o.Candidate, RequireAnchor: o.RequireAnchor}
+	if o.Change != "" {
+		if in.Only, b, err = w.selectChange(h, b, o.Change); err != nil {
+			return nil, err
+		}
+	}
+	s, err := w.judge(h, b, in)
+	if o.Run = sampled(o); err == nil && o.Run != "" {
+		s, err = w.rerun(s, in, o.Run)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s.Verdict.Options = finding.Options{Step: o.Step, Candidate: cmp.Or(o.Candidate, verify.CandidateError), RequireAnchor: o.RequireAnchor, Run: o.Run}
+	if o.Change != "" {
+		s.Verdict.Selector = finding.Selector{Kind: "change", Value: in.Only}
+	} else if o.AllOpen {
+		s.Verdict.Selector.Kind = "all-open"
+	}
+	return s, nil
+}
+
+func (w *workspace) chooseHead(o VerifyOptions) (head, error) {
+	switch {
+	case o.Head != "":
+		return w.commitHead(o.Head)
+	case o.Staged:
+		return w.indexHead()
+	}
+	return w.worktreeHead()
+}
+
+// selectChange finds the Change of --change. One that has landed is judged from its recorded base.
+func (w *workspace) selectChange(h head, b base, prefix string) (string, base, error) {
+	id, err := w.findChange(h.tree, prefix)
+	if err != nil {
+		return "", b, err
+	}
+	if b.tip != "" && !b.own {
+		tip, err := w.repo.Commit(b.tip)
+		if err != nil {
+			return "", b, err
+		}
+		if landed, err := w.repo.Lookup(tip.Tree, ledger.Dir(id)); err != nil || !landed.Exists() {
+			return id, b, err
+		}
+	}
+	change, err := ledger.Load(ledger.InTree(w.repo, h.tree), id)
+	if err == nil {
+		b, err = w.recordedBase(h, change)
+	}
+	return id, b, err
+}
+
+// fetch gets what a CI checkout lacks: the base, enough history, and the anchors.
+func (w *workspace) fetch(o VerifyOptions) error {
+	h, err := w.commitHead(cmp.Or(o.Head, "HEAD"))
+	if err != nil {
+		return err
+	}
+	ref := cmp.Or(o.Since, w.repo.Config("tenon.base"), "origin/HEAD")
+	if err := w.repo.Fetch(ref, h.commit); err != nil {
+		return err
+	}
+	// The verdict says what it costs to be without them.
+	if err := anchor.FetchNotes(w.repo, cmp.Or(w.remoteOf(ref), "origin")); err != nil {
+		w.note("warning: the anchors were not fetched: %v", err)
+	}
+	return nil
+}
+
+func (w *workspace) writeReports(v *finding.Verdict, o VerifyOptions) error {
+	failed := report.Write(w.Stdout, o.Format, v, report.Options{Color: wantsColor(w.Stdout)})
+	for _, file := range o.Files {
+		var data bytes.Buffer
+		err := report.Write(&data, file.Format, v, report.Options{})
+		if err == nil {
+			// Not by a rename: CI systems hand us pipes and files that they hold open.
+			err = os.WriteFile(file.Path, data.Bytes(), 0o666)
+		}
+		failed = cmp.Or(failed, err)
+	}
+	if failed != nil {
+		return msg.Errorf("cannot write the report: %w", failed)
+	}
+	return nil
+}
