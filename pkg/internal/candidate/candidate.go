@@ -96,6 +96,9 @@ func take(repo *git.Repo, outputs config.Globs) (*Snapshot, error) {
 	}
 	slices.Sort(s.Untracked)
 	maps.Copy(dirty, state.submodules)
+	for _, path := range dirtyThroughNesting(repo) {
+		dirty[path] = true
+	}
 	for _, path := range slices.Sorted(maps.Keys(dirty)) {
 		if dirty[path] {
 			s.DirtySubmodules = append(s.DirtySubmodules, path)

@@ -15,6 +15,7 @@ const (
 	project   = "mkdir -p src/deep docs; echo a >a; echo b >src/b; echo c >src/deep/c; echo d >docs/d; save\n"
 	edits     = "echo x >>a; rm src/b; echo n >src/new\n"
 	submodule = project + "git init -q ../lib; (cd ../lib; echo 1 >f; save; echo 2 >f; save); git submodule -q add ../lib lib; save\n"
+	nested    = submodule + "(cd lib; git submodule -q add ../lib inner; git config -f .gitmodules submodule.inner.ignore all; git commit -qam x); save\n"
 )
 
 func TestTakeEqualsGitAdd(t *testing.T) {
@@ -59,6 +60,8 @@ func TestTakeEqualsGitAdd(t *testing.T) {
 		{name: "submodule edited", script: submodule + "git config submodule.lib.ignore all; echo x >>lib/f", dirty: "lib"},
 		{name: "submodule with a new file", script: submodule + "git config --global status.showUntrackedFiles no; git config diff.ignoreSubmodules all; echo x >lib/g", dirty: "lib"},
 		{name: "submodule assumed unchanged", script: submodule + "git update-index --assume-unchanged lib; echo x >>lib/f", dirty: "lib"},
+		{name: "nested submodule", script: nested},
+		{name: "nested submodule edited", script: nested + "echo x >>lib/inner/f", dirty: "lib"},
 		{name: "submodule not checked out", script: submodule + "git submodule -q deinit lib"},
 		{name: "submodule deleted", script: submodule + "rm -rf lib"},
 		{name: "SHA-256", script: "rm -rf .git; git init -q --object-format=sha256\n" + project + edits},

@@ -100,6 +100,8 @@ func TestFaultsNameTheirPlaceAndCause(t *testing.T) {
 		{"policy", "#" + strings.Repeat(" ", MaxSize), 0, "4 MiB"},
 		{"policy", "a = " + strings.Repeat("[", 1<<20), 1, "nesting"},
 		{"policy", "a = " + strings.Repeat("{a=", 1<<20), 1, "nesting"},
+		{"policy", "\uFEFF\uFEFF[t]\na = " + strings.Repeat("[", 1<<20), 2, "nesting"},
+		{"policy", "\xff\xfe[\x00t\x00]\x00", 1, "UTF-16"},
 		{"policy", strings.Repeat("a.", 1<<20) + "a = 1", 1, "nesting"},
 		{"policy", "[" + strings.Repeat("a", 1<<20) + "]", 1, "longer"},
 		{"policy", "a = [" + strings.Repeat("1,", maxValues) + "]", 1, "values"},

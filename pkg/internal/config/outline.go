@@ -53,6 +53,7 @@ type outliner struct {
 // outline returns the places in a TOML document, or the limit that it passes.
 func outline(text string) (*place, *Error) {
 	o := outliner{rest: text, line: 1}
+	_ = o.take("\uFEFF") || o.take("\xff\xfe") || o.take("\xfe\xff") // the library skips one such mark
 	root := &place{}
 	current := root
 	for o.skipBlank(); o.rest != ""; o.skipBlank() {
