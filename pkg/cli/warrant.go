@@ -70,6 +70,12 @@ func warrantCommands(e *app.Env) []*cli.Command {
 			Flags:     settingFlags(hostFlag(""), projectFlag()),
 			Action:    func(c *cli.Context) error { return e.WarrantHook(c.Context, c.String("host"), warrantOptions(c)) },
 		}, {
+			Name:      "stop",
+			Usage:     msg.T("send an agent back to work while verify has errors that it can mend"),
+			UsageText: "git tenon warrant stop --host generic </dev/null",
+			Flags:     []cli.Flag{hostFlag(""), projectFlag()},
+			Action:    func(c *cli.Context) error { return e.WarrantStop(c.Context, c.String("host"), c.String("project")) },
+		}, {
 			Name:      "mcp",
 			Usage:     msg.T("serve tenuo_check and tenuo_audit over MCP on standard input and output"),
 			UsageText: "git tenon warrant mcp",

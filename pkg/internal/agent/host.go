@@ -88,6 +88,14 @@ func (h *Host) Pass() string { return h.pass }
 // Refuse returns the answer that stops a call.
 func (h *Host) Refuse(reason string) string { return jsonLine(h.refuse(reason)) }
 
+// LetFinish returns the answer that lets an agent finish.
+func (h *Host) LetFinish() string {
+	if h.pass == "" {
+		return ""
+	}
+	return "{}\n" // a host that wants JSON for a pass wants it here too
+}
+
 // SendBack returns the answer that keeps an agent from finishing.
 func (h *Host) SendBack(reason string) string { return jsonLine(h.sendBack(reason)) }
 

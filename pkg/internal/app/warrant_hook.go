@@ -18,7 +18,7 @@ import (
 func (e *Env) WarrantHook(ctx context.Context, hostName string, o WarrantOptions) error {
 	host := agent.Find(hostName)
 	if host == nil {
-		e.note("git tenon: --host takes one of %s, not %q", strings.Join(agent.Names(), ", "), hostName)
+		fmt.Fprintln(e.Stderr, "git tenon:", errUnknownHost(hostName))
 		return ErrFailed
 	}
 	refusal := failClosed(agent.Deadline, func() error { return e.guardCall(ctx, host, o) })
@@ -33,6 +33,10 @@ func (e *Env) WarrantHook(ctx context.Context, hostName string, o WarrantOptions
 		return ErrFailed
 	}
 	return nil
+}
+
+func errUnknownHost(name string) error {
+	return msg.Errorf("--host takes one of %s, not %q", strings.Join(agent.Names(), ", "), name)
 }
 
 // failClosed returns what decide returns, or an error if it panics or is late.
