@@ -65,6 +65,7 @@ type runner struct {
 	title, name string
 	nesting     nesting
 	tests       []string                       // globs, relative to a project
+	unusual     int                            // how many of the last of them it collects only when told to
 	declared    func(t *Tree, dir string) bool // dir is a project that uses it
 	evidence    func(t *Tree, dir string) bool // it has tests; nil if a file matching tests shows that
 	marker      string                         // text by which a test file shows the runner with no declaration
@@ -179,11 +180,11 @@ func (t *Tree) hasTests(p project, all []project) bool {
 	})
 }
 
-// usefulGlobs keeps the runner's usual glob, and the others that match a file.
+// usefulGlobs keeps the runner's usual globs, and the others that match a file.
 func (t *Tree) usefulGlobs(p project) []string {
-	globs := []string{p.tests[0]}
-	for _, glob := range p.tests[1:] {
-		if len(t.matching(p.dir, []string{glob})) > 0 {
+	var globs []string
+	for i, glob := range p.tests {
+		if i < len(p.tests)-p.unusual || len(t.matching(p.dir, []string{glob})) > 0 {
 			globs = append(globs, glob)
 		}
 	}

@@ -63,27 +63,32 @@ func (t *Tree) uses(dir string) []string {
 			used = append(used, target)
 		}
 	}
-	words := strings.FieldsFunc(manifests, func(r rune) bool { return strings.ContainsRune(" \t\r\n\"'=<>~[,", r) })
+	words := manifestWords(manifests)
 	for _, other := range t.dirs {
-		if name := t.packageName(other); other != dir && name != "" && slices.Contains(words, name) {
+		if other != dir && slices.ContainsFunc(t.packageNames(other), func(name string) bool { return slices.Contains(words, name) }) {
 			used = append(used, other)
 		}
 	}
 	return used
 }
 
-// packageName is what the other members of a workspace call the project in dir.
-func (t *Tree) packageName(dir string) string {
+// packageNames returns what other members of a workspace call the projects in dir.
+func (t *Tree) packageNames(dir string) []string {
+	var names []string
 	if t.has(dir, "package.json") {
-		return t.packageJSON(dir).Name
+		names = append(names, t.packageJSON(dir).Name)
 	}
 	for _, file := range t.named(dir, "go.mod", "pyproject.toml") {
 		for line := range strings.Lines(t.read(file)) {
-			words := strings.FieldsFunc(line, func(r rune) bool { return strings.ContainsRune(" \t\r\n\"'=", r) })
-			if len(words) > 1 && (words[0] == "module" || words[0] == "name") {
-				return words[1]
+			if words := manifestWords(line); len(words) > 1 && (words[0] == "module" || words[0] == "name") {
+				names = append(names, words[1])
+				break
 			}
 		}
 	}
-	return ""
+	return names
+}
+
+func manifestWords(text string) []string {
+	return strings.FieldsFunc(text, func(r rune) bool { return strings.ContainsRune(" \t\r\n\"'=<>~[,", r) })
 }

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -17,9 +18,9 @@ var jestReporter []byte
 
 const scriptExtensions = "{js,jsx,mjs,cjs,ts,tsx,mts,cts}"
 
-func scriptRunner(title, name string, propose func(*Tree, string) Proposal) runner {
+func scriptRunner(title, name string, unusual int, propose func(*Tree, string) Proposal) runner {
 	return runner{
-		title: title, name: name, nesting: collectsNested, propose: propose,
+		title: title, name: name, nesting: collectsNested, unusual: unusual, propose: propose,
 		tests: []string{
 			"**/*.{test,spec}." + scriptExtensions, "**/__tests__/**/*." + scriptExtensions,
 			"**/test/**/*." + scriptExtensions, "**/{test,test-*,*-test,*_test}." + scriptExtensions,
@@ -28,12 +29,12 @@ func scriptRunner(title, name string, propose func(*Tree, string) Proposal) runn
 	}
 }
 
-func vitestRunner() runner { return scriptRunner("Vitest", "vitest", proposeVitest) }
+func vitestRunner() runner { return scriptRunner("Vitest", "vitest", 3, proposeVitest) }
 
-func jestRunner() runner { return scriptRunner("Jest", "jest", proposeJest) }
+func jestRunner() runner { return scriptRunner("Jest", "jest", 2, proposeJest) }
 
 func nodeRunner() runner {
-	r := scriptRunner("node --test", "node", proposeNode)
+	r := scriptRunner("node --test", "node", 0, proposeNode)
 	r.marker = "node:test"
 	return r
 }
@@ -98,22 +99,67 @@ func (t *Tree) scriptRunnerIn(dir string) string {
 }
 
 // launcher returns the words that start a runner, ready for more arguments. The
-// project's test script is preferred, for its flags and its environment.
-func (t *Tree) launcher(dir, name string) string {
-	p := t.packageJSON(dir)
-	scripted := runnerOf(p.lastCommand()) == name && !slices.ContainsFunc(p.lastCommand(), func(word string) bool {
-		return word == "watch" || word == "--ui" || strings.HasPrefix(word, "--watch") && !strings.HasSuffix(word, "=false")
+// project's test script is preferred, for its flags and its environment, and
+// then its words are returned too: most flags must not be given twice.
+func (t *Tree) launcher(dir, name string) (line string, given arguments) {
+	given = t.packageJSON(dir).lastCommand()
+	scripted := runnerOf(given) == name && !slices.ContainsFunc(given, func(word string) bool {
+		return word == "watch" || word == "--ui" || strings.HasPrefix(word, "--outputFile") ||
+			strings.HasPrefix(word, "--watch") && !strings.HasSuffix(word, "=false")
 	})
 	// Modern Yarn may have no node_modules in which npm could find anything.
 	switch yarn := t.has(dir, ".yarnrc.yml") || t.has(".", ".yarnrc.yml"); {
 	case yarn && scripted:
-		return "yarn test"
+		return "yarn test", given
 	case yarn:
-		return "yarn " + name
+		return "yarn " + name, nil
 	case scripted:
-		return "npm test --"
+		return "npm test --", given
 	}
-	return "npx --no -- " + name
+	return "npx --no -- " + name, nil
+}
+
+// arguments are the words of a test script.
+type arguments []string
+
+// value returns what follows a flag, and whether the flag is there.
+func (a arguments) value(flag string) (string, bool) {
+	for i, word := range a {
+		if name, value, hasValue := strings.Cut(word, "="); name == flag {
+			if !hasValue && i+1 < len(a) {
+				value = a[i+1]
+			}
+			return strings.Trim(value, `"'`), true
+		}
+	}
+	return "", false
+}
+
+// lacking returns, each after a space, those of the flags that are not given.
+func (a arguments) lacking(flags ...string) string {
+	var missing string
+	for _, flag := range flags {
+		name, _, _ := strings.Cut(flag, "=")
+		if _, given := a.value(name); !given {
+			missing += " " + flag
+		}
+	}
+	return missing
+}
+
+// addLcov has the runner write coverage to a directory: the one that the test
+// script names with flag, else ours.
+func (p *Proposal) addLcov(dir string, given arguments, flag, ours string) {
+	coverageDir, isTheirs := given.value(flag)
+	if !isTheirs {
+		coverageDir = ours
+		p.Command += " " + flag + "=" + fromDir(".", ours)
+	} else if !filepath.IsLocal(coverageDir) || path.Clean(coverageDir) == "." {
+		return
+	} else {
+		p.Litter = append(p.Litter, beside([]string{path.Join(dir, "package.json")}, path.Clean(coverageDir)+"/")...)
+	}
+	p.Coverage = config.Source{Format: "lcov", Path: path.Join(coverageDir, "lcov.info")}
 }
 
 // scriptLitter has no slash after node_modules, which may be a symlink.
@@ -123,22 +169,15 @@ func scriptLitter(dir string) []Litter {
 
 func proposeVitest(t *Tree, dir string) Proposal {
 	p := Proposal{Report: config.Source{Format: "junit", Path: reportsDir + "/vitest.xml"}, Litter: scriptLitter(dir)}
-	manifest := t.packageJSON(dir)
-	p.Command = t.launcher(dir, "vitest")
-	// Vitest refuses most flags when they come twice.
-	add := func(flag, value string) {
-		if !strings.HasPrefix(p.Command, "npm ") && !strings.HasPrefix(p.Command, "yarn test") || !strings.Contains(manifest.Scripts.Test, flag) {
-			p.Command += " " + flag + value
-		}
-	}
-	add("--run", "")
-	p.Command += " --reporter=default --reporter=junit --outputFile.junit=" + fromDir(".", p.Report.Path)
+	launcher, given := t.launcher(dir, "vitest")
+	p.Command = launcher + given.lacking("--run") + " --reporter=default --reporter=junit --outputFile.junit=" + fromDir(".", p.Report.Path)
 	for _, provider := range []string{"v8", "istanbul"} {
-		if name := "@vitest/coverage-" + provider; manifest.needs(name) || t.packageJSON(".").needs(name) {
-			p.Coverage = config.Source{Format: "lcov", Path: reportsDir + "/vitest/lcov.info"}
-			add("--coverage", ".enabled")
-			add("--coverage.provider", "="+provider)
-			p.Command += " --coverage.reporter=lcovonly --coverage.reportOnFailure --coverage.reportsDirectory=" + fromDir(".", path.Dir(p.Coverage.Path))
+		if name := "@vitest/coverage-" + provider; t.packageJSON(dir).needs(name) || t.packageJSON(".").needs(name) {
+			if !slices.Contains(given, "--coverage") {
+				p.Command += given.lacking("--coverage.enabled")
+			}
+			p.Command += given.lacking("--coverage.provider="+provider, "--coverage.reportOnFailure") + " --coverage.reporter=lcovonly"
+			p.addLcov(dir, given, "--coverage.reportsDirectory", reportsDir+"/vitest")
 			break
 		}
 	}
@@ -148,14 +187,15 @@ func proposeVitest(t *Tree, dir string) Proposal {
 func proposeJest(t *Tree, dir string) Proposal {
 	p := Proposal{
 		Report:   config.Source{Format: "junit", Path: reportsDir + "/jest.xml"},
-		Coverage: config.Source{Format: "lcov", Path: reportsDir + "/jest/lcov.info"},
 		Litter:   scriptLitter(dir),
 		Reporter: &Reporter{ReportersDir + "/jest.cjs", jestReporter},
 	}
-	p.Command = t.launcher(dir, "jest") + " --reporters=default --reporters=" + fromDir(dir, p.Reporter.Path) +
-		" --coverage --coverageThreshold={} --coverageReporters=lcovonly --coverageDirectory=" + fromDir(".", path.Dir(p.Coverage.Path))
-	if strings.Contains(t.packageJSON(dir).Scripts.Test, "react-scripts") {
-		p.Command += " --watchAll=false"
+	launcher, given := t.launcher(dir, "jest")
+	p.Command = launcher + " --reporters=default --reporters=" + fromDir(dir, p.Reporter.Path) +
+		given.lacking("--coverage", "--coverageThreshold={}") + " --coverageReporters=lcovonly"
+	p.addLcov(dir, given, "--coverageDirectory", reportsDir+"/jest")
+	if slices.Contains(given, "react-scripts") {
+		p.Command += given.lacking("--watchAll=false")
 	}
 	return p
 }
