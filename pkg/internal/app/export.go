@@ -1,5 +1,19 @@
 package app
 
+import (
+	"cmp"
+	"context"
+	"os"
+	"slices"
+
+	"github.com/git-tenon/git-tenon/pkg/internal/candidate"
+	"github.com/git-tenon/git-tenon/pkg/internal/export"
+	"github.com/git-tenon/git-tenon/pkg/internal/finding"
+	"github.com/git-tenon/git-tenon/pkg/internal/ledger"
+	"github.com/git-tenon/git-tenon/pkg/internal/msg"
+	"github.com/git-tenon/git-tenon/pkg/internal/report"
+)
+
 // ExportOptions are the arguments of `git tenon export`.
 type ExportOptions struct {
 	Change      string // "" selects the current Change
@@ -10,4 +24,161 @@ type ExportOptions struct {
 	Model       string
 	Apply       bool
 	Anchor      bool
+}
+
+// ExportAgentTrace writes the lines that a Change added, as an Agent Trace record.
+func (e *Env) ExportAgentTrace(ctx context.Context, o ExportOptions) error {
+	return e.exportWith(ctx, o, func(s export.Source) ([]byte, error) {
+		untested, err := s.Untested()
+		if err != nil {
+			return nil, err
+		}
+		if len(untested) > 0 {
+			e.note("warning: left out, since they changed after the last run: %s", msg.List(untested, 5))
+		}
+		return export.AgentTrace(s, export.Contributor{Type: o.Contributor, Model: o.Model})
+	})
+}
+
+// ExportOTel writes a Change as an OpenTelemetry trace.
+func (e *Env) ExportOTel(ctx context.Context, o ExportOptions) error {
+	return e.exportWith(ctx, o, export.OTel)
+}
+
+// ExportInToto writes a Change's test results as an in-toto statement.
+func (e *Env) ExportInToto(ctx context.Context, o ExportOptions) error {
+	return e.exportWith(ctx, o, export.InToto)
+}
+
+func (e *Env) exportWith(ctx context.Context, o ExportOptions, translate func(export.Source) ([]byte, error)) error {
+	return e.within(ctx, func(w *workspace) error {
+		source, err := w.exportSource(o)
+		if err != nil {
+			return err
+		}
+		data, err := translate(source)
+		if err != nil {
+			return err
+		}
+		if o.Out == "" || o.Out == "-" {
+			_, err = w.Stdout.Write(data)
+		} else {
+			err = os.WriteFile(o.Out, data, 0o666)
+		}
+		if err != nil {
+			return msg.Errorf("cannot write the export: %w", err)
+		}
+		return nil
+	})
+}
+
+// exportSource finds the Change to export, which must be whole, and the files that go with it.
+func (w *workspace) exportSource(o ExportOptions) (export.Source, error) {
+	at := VerifyOptions{Head: o.Commit}
+	if w.repo.Root == "" {
+		at.Head = cmp.Or(at.Head, "HEAD")
+	}
+	h, err := w.chooseHead(at)
+	if err != nil {
+		return export.Source{}, err
+	}
+	change, err := w.changeToExport(h, o.Change)
+	if err != nil {
+		return export.Source{}, err
+	}
+	var faults []finding.Finding
+	for _, f := range change.Faults() {
+		faults = append(faults, finding.Finding{Code: f.Code, Severity: finding.Error, Path: f.Path, Message: f.Message, Fix: "git tenon repair"})
+	}
+	if len(faults) > 0 {
+		report.Findings(w.Stderr, faults, report.Options{Color: wantsColor(w.Stderr)})
+		return export.Source{}, ErrFailed
+	}
+	source := export.Source{Repo: w.repo, Change: change, Tree: h.tree, Commit: h.commit, Version: Version}
+	if o.Commit != "" {
+		return source, nil
+	}
+	return w.placeExport(source, h)
+}
+
+// changeToExport returns the named Change, or else the newest that the branch
+// adds, or else the one that its history wrote to last.
+func (w *workspace) changeToExport(h head, name string) (*ledger.Change, error) {
+	if name != "" {
+		id, err := w.findChange(h.tree, name)
+		if err != nil {
+			return nil, err
+		}
+		return ledger.Load(ledger.InTree(w.repo, h.tree), id)
+	}
+	b, err := w.defaultBase(h)
+	if err != nil {
+		return nil, err
+	}
+	var added []*ledger.Change
+	if b.tip != "" {
+		tip, err := w.repo.Commit(b.tip)
+		if err != nil {
+			return nil, err
+		}
+		if added, err = w.writtenChanges(tip.Tree, h.tree, h.tree); err != nil {
+			return nil, err
+		}
+	}
+	if len(added) > 0 {
+		// A Change without a start cannot be dated, and must not be passed over.
+		if at := slices.IndexFunc(added, func(c *ledger.Change) bool { return c.Start == nil }); at >= 0 {
+			return added[at], nil
+		}
+		return slices.MaxFunc(added, ledger.CompareAge), nil
+	}
+	change, err := w.newestChange(h)
+	if change == nil && err == nil {
+		err = msg.Hint(msg.Errorf("there is no Change to export"), "run `git tenon run`")
+	}
+	if err == nil && !b.own {
+		w.note("this branch adds no Change, so this is the last one in its history: %s", change.ID)
+	}
+	return change, err
+}
+
+// placeExport ties a source to the commit that last wrote to its Change, so
+// that later commits do not alter the export.
+func (w *workspace) placeExport(source export.Source, h head) (export.Source, error) {
+	dir := ledger.Dir(source.Change.ID)
+	tip, err := w.repo.Commit(h.parents[0])
+	if err != nil {
+		return source, err
+	}
+	here, hereErr := w.repo.Lookup(h.tree, dir)
+	committed, err := w.repo.Lookup(tip.Tree, dir)
+	if err = cmp.Or(hereErr, err); err != nil {
+		return source, err
+	}
+	if here != committed {
+		// The evidence is not committed yet, though the work may be.
+		work, workErr := candidate.ID(w.repo, h.tree)
+		held, err := candidate.ID(w.repo, tip.Tree)
+		if work == held {
+			source.Commit = tip.ID
+		}
+		return source, cmp.Or(workErr, err)
+	}
+	id, err := w.repo.LastChange(tip.ID, "", dir)
+	if err != nil {
+		return source, err
+	}
+	last, err := w.repo.Commit(cmp.Or(id, tip.ID))
+	if err != nil {
+		return source, err
+	}
+	then, now := source, source
+	then.Tree, then.Commit, now.Tree, now.Commit = last.Tree, last.ID, tip.Tree, tip.ID
+	// The evidence may have been committed before the work that it tested.
+	missingThen, thenErr := then.Untested()
+	missingNow, err := now.Untested()
+	if len(missingNow) < len(missingThen) {
+		return now, cmp.Or(thenErr, err)
+	}
+	return then, cmp.Or(thenErr, err)
 }
