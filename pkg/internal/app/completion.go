@@ -1,0 +1,57 @@
+package app
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/git-tenon/git-tenon/pkg/internal/config"
+	"github.com/git-tenon/git-tenon/pkg/internal/ledger"
+)
+
+// Names are the words of a repository that a shell can complete.
+type Names struct{ Suites, Changes, Workflows, Steps, Events, Refs, Remotes []string }
+
+// CompletionNames gathers what it can read, and is silent about the rest: an
+// error has no place in a half-typed line.
+func CompletionNames(ctx context.Context) (names Names) {
+	w, err := (&Env{}).open(ctx)
+	if err != nil {
+		return names
+	}
+	defer w.close()
+	for _, prefix := range []string{"refs/heads/", "refs/remotes/"} {
+		refs, _ := w.repo.Refs(prefix)
+		for _, ref := range refs {
+			names.Refs = append(names.Refs, strings.TrimPrefix(ref.Name, prefix))
+		}
+	}
+	remotes, _ := w.repo.Git("remote").Output()
+	if names.Remotes = strings.Fields(string(remotes)); w.repo.Root == "" {
+		return names
+	}
+	names.Changes, _ = ledger.IDs(ledger.OnDisk(w.repo.Root))
+	data, _ := w.readFile(config.CatalogPath)
+	if catalog, err := config.ParseCatalog(data); err == nil {
+		names.Suites = catalog.Names()
+	}
+	data, _ = w.readFile(config.PolicyPath)
+	if policy, err := config.ParsePolicy(data); err == nil {
+		names.addWorkflows(policy)
+	}
+	return names
+}
+
+func (n *Names) addWorkflows(policy *config.Policy) {
+	n.Workflows = policy.WorkflowNames()
+	for _, name := range n.Workflows {
+		workflow, _ := policy.Workflow(name)
+		for _, step := range workflow.Steps {
+			n.Steps, n.Events = append(n.Steps, step.ID), slices.AppendSeq(n.Events, maps.Keys(step.On))
+		}
+	}
+	slices.Sort(n.Steps)
+	slices.Sort(n.Events)
+	n.Steps, n.Events = slices.Compact(n.Steps), slices.Compact(n.Events)
+}
