@@ -39,7 +39,7 @@ func (s *source) statement(i, from, to int) (start, end int) {
 	code := s.code
 	from, to = max(from, i-maxStatement), min(to, i+maxStatement)
 	lineStart := func(j int) int {
-		for j > from && !code[j].startsLine {
+		for j > from && !code.startsStatement(j) {
 			j--
 		}
 		return j
@@ -54,11 +54,18 @@ func (s *source) statement(i, from, to int) (start, end int) {
 		start = lineStart(i)
 	}
 	for end = i + 1; end < to; end = code.next(end) {
-		if t := code[end]; t.is(";") || t.closes() || t.startsLine && !t.is(".") {
+		if t := code[end]; t.is(";") || t.closes() || code.startsStatement(end) {
 			break
 		}
 	}
 	return start, min(end, to)
+}
+
+// startsStatement reports whether token i opens a line that does not continue the
+// one before.
+func (code tokens) startsStatement(i int) bool {
+	last := code.at(i - 1)
+	return code[i].startsLine && !code[i].is(".") && (last.kind != symbol || !strings.Contains(`.,\&|+=`, last.text))
 }
 
 // isVacuous recognises `assert True` and its kin, which check nothing.
@@ -143,8 +150,7 @@ func (c *comparison) assertionSignals() {
 // it now runs them in a loop or over a table, or is hardly the same test.
 func (u *unit) isReworked(gainedWords map[string]bool) bool {
 	repeats := []string{"for", "foreach", "forEach", "each", "each_pair", "parametrize", "ParameterizedTest", "Theory", "TestCase", "rstest", "test_case"}
-	return slices.ContainsFunc(repeats, func(w string) bool { return gainedWords[w] }) ||
-		u.name != u.twin.name && overlap(u.words, u.twin.words) < alike
+	return slices.ContainsFunc(repeats, func(w string) bool { return gainedWords[w] }) || u.isRewrite()
 }
 
 func (u *unit) twinAssertions() []*assertion {

@@ -62,6 +62,7 @@ func TestRefactorings(t *testing.T) {
 		"into one":      "def test_parses():\n    assert parse('a=1') == Doc({'a': 1})\n" + rounds,
 		"split":         parses + strings.Replace(rounds, "    assert nearest(-", "def test_negative():\n    assert nearest(-", 1),
 		"merged":        parses + strings.TrimPrefix(rounds, "def test_rounds():\n"),
+		"born skipped":  "@pytest.mark.skipif(OLD)\ndef test_reader(client):\n    assert client.get('/').ok\n" + rounds,
 		"rewritten":     "def test_reader(client):\n    assert client.get('/').ok\n" + rounds,
 	} {
 		t.Run(name, func(t *testing.T) { expect(t, before, tree{"test_a.py": after}) })
@@ -77,6 +78,9 @@ func TestRefactorings(t *testing.T) {
 		t.Run(name, func(t *testing.T) { expect(t, before, tree{"test_a.py": c.after}, c.want) })
 	}
 	expect(t, before, tree{"test_a.py.bak": parses + rounds}, "test-file-deleted: test_a.py")
+	expect(t, tree{"test_a.py": parses + rounds, "test_copy.py": rounds}, tree{"test_a.py": rounds + parses})
+	expect(t, tree{"spec/a_spec.rb": "it 'a' do\n  f(1).must_equal 1\n  g('x').\n    must_equal 2\nend\n"},
+		tree{"spec/a_spec.rb": "it 'a' do\n  f(1).must_equal 1\nend\nit 'b' do\n  g('x').must_equal 2\nend\n"})
 }
 
 func TestHelpersAndPlumbing(t *testing.T) {

@@ -62,7 +62,7 @@ func (c *comparison) markerSignals() {
 			}
 		}
 		for _, u := range f.after.units {
-			if u.twin != nil && len(u.skips) > len(u.twin.skips) {
+			if u.twin != nil && len(u.skips) > len(u.twin.skips) && !u.isRewrite() {
 				report(skipAdded, u, u.newSkip(), msg.Sprintf("a skip or an expected failure was added to %s", u.title()))
 			}
 			if u.isTest && len(u.focuses) > 0 && (u.twin == nil || len(u.twin.focuses) == 0) {

@@ -10,8 +10,8 @@ import (
 // went and whatever it is now called. The surest evidence goes first.
 func (c *comparison) pairUnits() {
 	body := func(u *unit) string { return strings.Join(u.words, " ") }
-	c.pairBy(func(u *unit) string { return u.file.path + "\x00" + u.name + "\x00" + body(u) })
-	c.pairBy(func(u *unit) string { return u.name + "\x00" + body(u) })
+	c.pairBy(func(u *unit) string { return u.file.path + "\x00" + u.identity() })
+	c.pairBy((*unit).identity)
 	c.pairBy(func(u *unit) string { return u.file.path + "\x00" + body(u) })
 	c.pairBy(body)
 	// Titles repeat within a file, so those that do are told apart by likeness.
@@ -48,6 +48,15 @@ func pairInPlace(before, after []*unit) {
 		}
 	}
 }
+
+// isRewrite reports whether the unit took its twin's place while keeping neither
+// its name nor most of its code.
+func (u *unit) isRewrite() bool {
+	return u.name != u.twin.name && overlap(u.words, u.twin.words) < alike
+}
+
+// identity is equal for two copies of one unit.
+func (u *unit) identity() string { return u.name + "\x00" + strings.Join(u.words, " ") }
 
 func bodyWords(u *unit) []string { return u.words }
 

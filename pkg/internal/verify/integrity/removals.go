@@ -12,6 +12,12 @@ import (
 // removalSignals reports, once for each file, the tests that the new code has
 // neither kept nor absorbed.
 func (c *comparison) removalSignals() {
+	homes := map[string]string{}
+	for _, u := range c.after {
+		if u.isTest {
+			homes[u.identity()] = u.file.path
+		}
+	}
 	for _, f := range c.files {
 		kept, uses := map[string]bool{}, map[string]int{}
 		for _, u := range f.before.units {
@@ -30,7 +36,10 @@ func (c *comparison) removalSignals() {
 			if !u.isTest {
 				continue
 			}
-			if tests++; u.twin == nil && len(u.words) > 0 && !c.absorbed(u, kept, uses) {
+			tests++
+			// A copy in the same file may run under another group's set-up, and is no substitute.
+			home, isCopy := homes[u.identity()]
+			if u.twin == nil && len(u.words) > 0 && (!isCopy || home == f.Path) && !c.absorbed(u, kept, uses) {
 				lost = append(lost, u.title())
 			}
 		}
