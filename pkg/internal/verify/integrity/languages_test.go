@@ -62,6 +62,7 @@ func samples() []sample {
 			{"    const cart", "    log(`${a ? `it.only('x')` : '}'} it.skip(`, /['(]it.only(/.test(s), a / b)\n    const cart"},
 			{"    const cart", "    render(<p>It's {x}</p>); rows.skip(1); model.fit('x')\n    const cart"},
 			{"price', ", "price', { skip: false }, "},
+			{"    const cart", "    log(`${'a`b'} ${\"}\"}`)\n    const cart"},
 		},
 	}, {
 		path: "src/cart.rs", elsewhere: "tests/price.rs", name: "total_price", comment: "//",

@@ -99,6 +99,11 @@ func (q quoting) codeLength(s string, depth int) int {
 		case q.closer[0]:
 			n, _ := q.length(s[i+1:], depth+1)
 			i += n + 1
+		case '"', '\'':
+			// A quote with no partner near it is in a comment or a regular expression.
+			if n, closed := (quoting{closer: s[i : i+1]}).length(s[i+1:min(len(s), i+maxRegex)], depth+1); closed {
+				i += n + 1
+			}
 		}
 	}
 	return len(s)
