@@ -1,7 +1,6 @@
 package git
 
 import (
-	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -34,7 +33,7 @@ func (r *Repo) checkout(id ID, dir string) error {
 	git := func(args ...string) *Cmd {
 		return &Cmd{ctx: r.ctx, dir: dir, env: env, args: append([]string{"-c", "core.hooksPath=/dev/null"}, args...)}
 	}
-	create := git("init", "--quiet", "--template=", "--object-format="+cmp.Or(r.Config("extensions.objectFormat"), "sha1"), dir)
+	create := git("init", "--quiet", "--template=", "--object-format="+r.objectFormat(), dir)
 	create.dir = "/"
 	if err := create.Env("GIT_DEFAULT_REF_FORMAT=files").Run(); err != nil {
 		return err

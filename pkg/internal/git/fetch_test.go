@@ -77,7 +77,9 @@ func TestFetch(t *testing.T) {
 				hidden, err := r.HidesHistory(forge.id(tip), bases)
 				s.equal(tip, []any{joinIDs(bases), hidden, err}, []any{forge.sh("git merge-base --all " + tip + " " + c.means), false, nil})
 			}
-			if n, _ := strconv.Atoi(s.sh("git rev-list --count --all")); c.options != "" && n > 200 {
+			// A server that cannot be asked for a commit by id may have to send everything.
+			frugal := c.options != "" && name != "old protocol"
+			if n, _ := strconv.Atoi(s.sh("git rev-list --count --all")); frugal && n > 200 {
 				t.Errorf("fetched %d commits, far more than needed", n)
 			}
 		})

@@ -184,7 +184,9 @@ func TestCurrentVersions(t *testing.T) {
 		t.Skip("no libgit2 1.9 and current git; scripts/test installs them where micromamba exists")
 	}
 	t.Parallel()
-	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^Test", "-test.skip=^TestCurrentVersions$|Property")
+	// The shapes that libgit2 cannot serve try the plumbing reader with this git.
+	cmd := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^Test",
+		"-test.skip=^TestCurrentVersions$|Property|TestConformance/./^plumbing$")
 	cmd.Env = append(os.Environ(), "TENON_LIBGIT2="+library, "PATH="+git+":"+os.Getenv("PATH"), "CI=true")
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, out)

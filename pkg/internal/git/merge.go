@@ -17,10 +17,8 @@ func (r *Repo) CleanMerge(a, b ID) (tree ID, clean bool, err error) {
 	if err := r.fetchPromised(bases, a, b); err != nil {
 		return "", false, err
 	}
-	files := map[string]string{"HEAD": "ref: refs/heads/none\n", "refs/.keep": "", "config": "[core]\nbare = true\nattributesFile = /dev/null\n"}
-	if format := r.Config("extensions.objectFormat"); format != "" {
-		files["config"] += "repositoryFormatVersion = 1\n[extensions]\nobjectFormat = " + format + "\n"
-	}
+	const config = "[core]\nrepositoryFormatVersion = 1\nbare = true\nattributesFile = /dev/null\n[extensions]\nobjectFormat = "
+	files := map[string]string{"HEAD": "ref: refs/heads/none\n", "refs/.keep": "", "config": config + r.objectFormat() + "\n"}
 	if r.Shallow() {
 		files["shallow"] = r.shallowList()
 	}

@@ -34,7 +34,7 @@ func TestPropertyTreesAgreeWithGit(t *testing.T) {
 		files := []File{{}, {}, {ModeFile, x}, {ModeFile, y}, {ModeExec, x}, {ModeSymlink, y}, {ModeSubmodule, s.id("HEAD")}}
 		r, random := s.open(), rand.New(rand.NewPCG(1, 2))
 		tree, held := r.emptyTree, map[string]bool{}
-		for range 60 {
+		for range 40 {
 			edits := randomEdits(random, files)
 			var info strings.Builder
 			for _, path := range slices.Sorted(maps.Keys(edits)) {

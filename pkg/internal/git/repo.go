@@ -94,6 +94,13 @@ func (d discovery) pin(env environment) environment {
 	return env
 }
 
+func (r *Repo) objectFormat() string {
+	if r.idSize == sha256.Size {
+		return "sha256"
+	}
+	return "sha1"
+}
+
 // hasKnownFormat reports whether every supported git can open the repository.
 func (r *Repo) hasKnownFormat() bool {
 	for _, s := range r.config {
