@@ -173,3 +173,6 @@ func (c chains) holds(a Anchor, head string) bool {
 	chain := c.of(a)
 	return chain != nil && chain.Find(head) != nil
 }
+
+// Follows reports whether this clone can prove that an anchor's chain contains a head.
+func Follows(repo *git.Repo, a Anchor, head string) bool { return newChains(repo).holds(a, head) }

@@ -87,3 +87,16 @@ func (n notes) anchorsSince(old notes) ([]Anchor, error) {
 	}
 	return anchors, nil
 }
+
+// Newest keeps the longest of each chain's anchors. Stacked branches hold one chain at several lengths.
+func Newest(anchors []Anchor) []Anchor {
+	var newest []Anchor
+	for _, a := range anchors {
+		if i := slices.IndexFunc(newest, a.sameChain); i < 0 {
+			newest = append(newest, a)
+		} else if a.Records > newest[i].Records {
+			newest[i] = a
+		}
+	}
+	return newest
+}

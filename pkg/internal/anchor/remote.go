@@ -14,8 +14,8 @@ import (
 // trackingPrefix lies outside refs/notes/, so that a refspec for all notes leaves it alone.
 const trackingPrefix = "refs/tenon/remotes/"
 
-// trackingRef names this clone's copy of a remote's notes. A URL goes by its digest.
-func trackingRef(repo *git.Repo, remote string) string {
+// TrackingRef names this clone's copy of a remote's notes. A URL goes by its digest.
+func TrackingRef(repo *git.Repo, remote string) string {
 	if repo.Config("remote."+remote+".url") == "" {
 		sum := sha256.Sum256([]byte(remote))
 		remote = "url-" + hex.EncodeToString(sum[:8])
@@ -31,7 +31,7 @@ func Tracked(repo *git.Repo) ([]git.Ref, error) {
 
 // Track records that a remote has the notes at a commit.
 func Track(repo *git.Repo, remote string, commit git.ID) error {
-	return repo.Git("update-ref", trackingRef(repo, remote), string(commit)).Run()
+	return repo.Git("update-ref", TrackingRef(repo, remote), string(commit)).Run()
 }
 
 // FetchNotes gets a remote's notes and merges them into Ref. A remote with none is no error.
@@ -47,7 +47,7 @@ func Fetch(repo *git.Repo, remote string) (found bool, displaced []Anchor, err e
 		return false, nil, err
 	}
 	defer unlock()
-	theirs, err := download(repo, remote, trackingRef(repo, remote))
+	theirs, err := download(repo, remote, TrackingRef(repo, remote))
 	if err != nil {
 		return false, nil, err
 	}
@@ -91,7 +91,7 @@ func Push(repo *git.Repo, o Outgoing) (Pushed, error) {
 		return result, err
 	}
 	defer unlock()
-	tracking, target := trackingRef(repo, o.Remote), o.target(repo)
+	tracking, target := TrackingRef(repo, o.Remote), o.target(repo)
 	theirs, err := load(repo, tracking)
 	if err != nil {
 		return result, err

@@ -179,3 +179,15 @@ func (n notes) indexSince(old notes) ([]git.Delta, error) {
 	}
 	return deltas, err
 }
+
+// IsNotes reports whether a commit's tree holds notes, and not a project's files.
+func IsNotes(repo *git.Repo, commit git.ID) (bool, error) {
+	n, err := at(repo, commit)
+	if err != nil {
+		return false, err
+	}
+	entries, err := repo.Tree(n.tree)
+	return !slices.ContainsFunc(entries, func(e git.TreeEntry) bool {
+		return e.Name != indexDir && strings.Trim(e.Name, "0123456789abcdef") != ""
+	}), err
+}

@@ -1,0 +1,172 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/git-tenon/git-tenon/pkg/internal/anchor"
+	"github.com/git-tenon/git-tenon/pkg/internal/finding"
+	"github.com/git-tenon/git-tenon/pkg/internal/git"
+	"github.com/git-tenon/git-tenon/pkg/internal/ledger"
+	"github.com/git-tenon/git-tenon/pkg/internal/msg"
+	"github.com/git-tenon/git-tenon/pkg/internal/report"
+)
+
+// AnchorOptions are the arguments of Anchor.
+type AnchorOptions struct {
+	Commit string
+	Change string // "" is every Change that the commit brings
+	Push   bool
+	Remote string
+}
+
+// Anchor copies the heads of a commit's chains into the notes.
+func (e *Env) Anchor(ctx context.Context, o AnchorOptions) error {
+	return e.within(ctx, func(w *workspace) error {
+		h, err := w.commitHead(cmp.Or(o.Commit, "HEAD"))
+		if err != nil {
+			return err
+		}
+		changes, err := w.changesToAnchor(h, o)
+		if err != nil {
+			return err
+		}
+		remote := cmp.Or(o.Remote, w.notesRemote(true))
+		anchors, err := w.anchorWhole(h.commit, changes, remote)
+		if err != nil {
+			return err
+		}
+		for _, a := range anchors {
+			w.say("anchored %s of %s at record %s, on commit %s", a.Change, a.User, ledger.Short(a.Head), a.Commit.Short())
+		}
+		if !o.Push {
+			return nil
+		}
+		return w.pushNotes(anchor.Outgoing{Remote: remote, Only: anchors})
+	})
+}
+
+func (w *workspace) changesToAnchor(h head, o AnchorOptions) ([]*ledger.Change, error) {
+	if o.Change != "" {
+		id, err := w.findChange(h.tree, o.Change)
+		if err != nil {
+			return nil, err
+		}
+		change, err := ledger.Load(ledger.InTree(w.repo, h.tree), id)
+		return []*ledger.Change{change}, err
+	}
+	changes, err := w.broughtChanges(h)
+	if err != nil {
+		return nil, err
+	}
+	uncommitted := false
+	if o.Commit == "" {
+		index, err := w.repo.IndexTree()
+		uncommitted = err == nil && !sameLedger(w.repo, h.tree, index)
+	}
+	if len(changes) > 0 {
+		if uncommitted {
+			w.note("warning: the staged evidence is not anchored, since it is not committed")
+		}
+		return changes, nil
+	}
+	// The Change may have landed already, as after a push straight to the base.
+	landed, err := w.newestChange(h)
+	if err == nil && (landed == nil || uncommitted) {
+		err = msg.Hint(msg.Errorf("commit %s brings no Change to anchor", h.commit.Short()), "run `git tenon run`, and commit the evidence first")
+	}
+	return []*ledger.Change{landed}, err
+}
+
+// broughtChanges returns the Changes that a head adds to its default base,
+// oldest first. It reads only the ledger, so the commit hooks can afford it.
+func (w *workspace) broughtChanges(h head) ([]*ledger.Change, error) {
+	b, err := w.defaultBase(h)
+	if err != nil {
+		return nil, err
+	}
+	if b.own {
+		newest, err := w.newestChange(h)
+		if newest == nil {
+			return nil, err
+		}
+		return []*ledger.Change{newest}, err
+	}
+	forks, err := w.repo.MergeBases(h.parents[0], b.tip)
+	if err != nil {
+		return nil, err
+	}
+	fork, forkErr := w.repo.Commit(append(forks, b.tip)[0])
+	tip, err := w.repo.Commit(b.tip)
+	if err = cmp.Or(forkErr, err); err != nil {
+		return nil, err
+	}
+	changes, err := w.writtenChanges(fork.Tree, h.tree, h.tree)
+	slices.SortFunc(changes, ledger.CompareAge)
+	return slices.DeleteFunc(changes, func(change *ledger.Change) bool {
+		landed, _ := w.repo.Lookup(tip.Tree, ledger.Dir(change.ID))
+		return landed.Exists()
+	}), err
+}
+
+// anchorWhole anchors Changes on a commit, and fails if any is broken or has lost a published head.
+func (w *workspace) anchorWhole(commit git.ID, changes []*ledger.Change, remote string) ([]anchor.Anchor, error) {
+	var problems []finding.Finding
+	for _, change := range changes {
+		for _, f := range change.Faults() {
+			problems = append(problems, finding.Finding{Code: f.Code, Severity: finding.Error, Path: f.Path, Message: f.Message, Fix: "git tenon repair"})
+		}
+	}
+	if len(problems) > 0 {
+		w.advise(problems)
+		return nil, ErrFailed
+	}
+	// Plain git may have published what looks like a draft, so ask before replacing one.
+	if slices.ContainsFunc(changes, func(change *ledger.Change) bool { return len(w.lostAnchors(change)) > 0 }) {
+		w.refreshNotes(remote)
+	}
+	anchors := anchorsOf(changes, commit)
+	written, err := anchor.Write(w.repo, commit, anchors)
+	if err != nil {
+		return nil, err
+	}
+	if written.Foreign {
+		w.note("commit %s keeps its note, which git tenon did not write; the anchor is in the index of the notes", commit.Short())
+	}
+	if len(written.Lost) > 0 {
+		w.advise(mismatches(written.Lost))
+		return nil, ErrFailed
+	}
+	return anchors, nil
+}
+
+// anchorsOf returns an anchor for each chain of the Changes that are whole.
+func anchorsOf(changes []*ledger.Change, commit git.ID) []anchor.Anchor {
+	var anchors []anchor.Anchor
+	for _, change := range changes {
+		if len(change.Faults()) == 0 {
+			anchors = append(anchors, anchor.Of(change, commit)...)
+		}
+	}
+	return anchors
+}
+
+// mismatches says of each anchor's chain what verify would, once it has the published notes.
+func mismatches(anchors []anchor.Anchor) []finding.Finding {
+	findings := make([]finding.Finding, len(anchors))
+	for i, a := range anchors {
+		findings[i] = finding.Finding{
+			Code: finding.AnchorMismatch, Severity: finding.Error, Change: a.Change, Subject: a.User,
+			Path:    ledger.Dir(a.Change) + "/" + ledger.UserDir(a.User),
+			Message: msg.Sprintf("the chain of %s does not hold its published head, so it is not anchored", a.User),
+			Fix:     "git fetch && git tenon repair",
+		}
+	}
+	return findings
+}
+
+// advise prints findings that are not a command's result.
+func (w *workspace) advise(findings []finding.Finding) {
+	report.Findings(w.Stderr, findings, report.Options{Color: wantsColor(w.Stderr)})
+}

@@ -1,0 +1,236 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/git-tenon/git-tenon/pkg/internal/anchor"
+	"github.com/git-tenon/git-tenon/pkg/internal/config"
+	"github.com/git-tenon/git-tenon/pkg/internal/finding"
+	"github.com/git-tenon/git-tenon/pkg/internal/git"
+	"github.com/git-tenon/git-tenon/pkg/internal/hook"
+	"github.com/git-tenon/git-tenon/pkg/internal/ledger"
+	"github.com/git-tenon/git-tenon/pkg/internal/msg"
+	"github.com/git-tenon/git-tenon/pkg/internal/verify"
+)
+
+// HookPrePush verifies each pushed branch's tip, anchors it and publishes the anchors.
+func (e *Env) HookPrePush(ctx context.Context, remote, url string) error {
+	return e.within(ctx, func(w *workspace) error {
+		mode := cmp.Or(w.repo.Config("tenon.prePush"), "block")
+		if mode != "block" && mode != "warn" {
+			return msg.Errorf("git config tenon.prePush takes block or warn, not %q", mode)
+		}
+		p := &pushCheck{workspace: w, lenient: mode == "warn"}
+		err := p.run(remote, url)
+		switch {
+		case err != nil && p.lenient:
+			w.warnOfHook(hook.PrePush, err)
+		case err != nil:
+			return msg.Hint(err, "`git push --no-verify` skips this check")
+		case p.failed && p.lenient:
+			w.note("git tenon: pushing anyway, since git config tenon.prePush is warn")
+		case p.failed:
+			w.note("git tenon: the push is stopped; mend this and commit, or use `git push --no-verify`")
+			return ErrFailed
+		}
+		return nil
+	})
+}
+
+// pushCheck is the state of one pre-push hook.
+type pushCheck struct {
+	*workspace
+	*hook.Push
+	lenient bool
+	failed  bool
+	tips    []*state
+}
+
+func (p *pushCheck) run(remote, url string) (err error) {
+	if remote == "" {
+		p.Push, err = hook.PushFromPreCommit(p.repo)
+	}
+	if p.Push == nil && err == nil {
+		p.Push, err = hook.ReadPush(cmp.Or(remote, p.notesRemote(true)), url, p.Stdin)
+	}
+	if err != nil {
+		return err
+	}
+	for _, update := range p.Updates {
+		if branch, ok := strings.CutPrefix(update.Ref, "refs/heads/"); ok {
+			if err := p.verifyTip(branch, update); err != nil {
+				return err
+			}
+		}
+	}
+	if p.failed && !p.lenient || hook.IsDryRun() {
+		return nil
+	}
+	// Anchors are a safeguard on top of the evidence: without them a push still goes.
+	if err := p.publish(); err != nil {
+		p.warnOfHook(hook.PrePush, msg.Hint(err, "the anchors are not published; that matters only where they are required"))
+	}
+	return nil
+}
+
+func (p *pushCheck) verifyTip(branch string, update hook.Update) error {
+	h, err := p.commitHead(string(update.New))
+	if err != nil {
+		return err
+	}
+	catalog, catalogErr := p.repo.Lookup(h.tree, config.CatalogPath)
+	evidence, err := p.repo.Lookup(h.tree, config.ChangesDir)
+	if err = cmp.Or(catalogErr, err); err != nil || !catalog.Exists() && !evidence.Exists() {
+		return err
+	}
+	b, found, err := p.baseFor(h, branch, update.Old)
+	if err == nil && !found {
+		if !evidence.Exists() {
+			return nil // nothing has a base yet, and looking for one would walk the whole history
+		}
+		b, err = p.ownBase(h)
+	}
+	if err != nil {
+		return err
+	}
+	s, err := p.judge(h, b, verify.Input{})
+	if err != nil {
+		return err
+	}
+	p.tips = append(p.tips, s)
+	mendable, awaiting := p.sortErrors(s)
+	switch {
+	case len(mendable) > 0:
+		p.failed = true
+		p.note("git tenon: %s (%s) fails against %s", branch, h.commit.Short(), b.name)
+	case len(awaiting) > 0:
+		p.note("git tenon: %s (%s) awaits an approval", branch, h.commit.Short())
+	default:
+		p.note("git tenon: %s (%s) is verified", branch, h.commit.Short())
+	}
+	p.advise(append(mendable, awaiting...))
+	return nil
+}
+
+// baseFor returns what a pushed tip is measured from: the default base, or,
+// for a push to that very branch, what the remote has there.
+func (p *pushCheck) baseFor(h head, branch string, old git.ID) (b base, found bool, err error) {
+	b, full, err := p.namedBase()
+	if err != nil {
+		return b, false, err
+	}
+	switch remote := p.remoteOf(full); {
+	case full == "", full == "refs/heads/"+branch:
+	case full != "refs/remotes/"+remote+"/"+branch:
+		return b, true, nil
+	case remote != p.Remote:
+		return b, true, nil // a fork's copy of the base branch
+	}
+	if _, err := p.repo.Commit(old); old != "" && err == nil {
+		// A push that replaces the whole history has nothing in common with old.
+		if shared, err := p.repo.MergeBases(old, h.commit); len(shared) > 0 || err != nil {
+			return base{name: p.Remote + "/" + branch, tip: old}, true, err
+		}
+		return base{}, false, nil
+	}
+	return b, strings.HasPrefix(full, "refs/remotes/"), nil
+}
+
+// namedBase is the default base whichever branch is checked out. Its ref is "" if there is none.
+func (w *workspace) namedBase() (b base, full string, err error) {
+	names := []string{"origin/HEAD", "origin/main", "origin/master", "main", "master"}
+	configured := w.repo.Config("tenon.base")
+	if configured != "" {
+		names = []string{configured}
+	}
+	for _, name := range names {
+		tip, full, err := w.resolveRef(name)
+		if configured == "" && (errors.Is(err, git.ErrNotFound) || err == nil && strings.HasPrefix(full, "refs/tags/")) {
+			continue
+		}
+		if name == "origin/HEAD" {
+			name = strings.TrimPrefix(full, "refs/remotes/")
+		}
+		return base{name: name, tip: tip}, cmp.Or(full, name), err
+	}
+	return base{}, "", nil
+}
+
+// sortErrors parts the errors that the author can mend from those that await a
+// reviewer, which become warnings. It leaves out those that anchoring will mend.
+func (p *pushCheck) sortErrors(s *state) (mendable, awaiting []finding.Finding) {
+	for _, f := range errorsAmong(s.Verdict.All()) {
+		switch {
+		case f.Code == finding.AnchorMissing, f.Code == finding.AnchorBehind, f.Code == finding.AnchorMismatch && p.isDraft(s, f):
+		case f.Code.AwaitsApproval(), s.isUpForWaiver(f):
+			f.Severity = finding.Warning
+			awaiting = append(awaiting, f)
+		default:
+			mendable = append(mendable, f)
+		}
+	}
+	return mendable, awaiting
+}
+
+// isDraft reports whether the anchor behind a mismatch is one that nobody else has seen.
+func (p *pushCheck) isDraft(s *state, f finding.Finding) bool {
+	at := slices.IndexFunc(s.Changes, func(change *ledger.Change) bool { return change.ID == f.Change })
+	published, err := anchor.Published(p.repo, f.Change)
+	return at >= 0 && err == nil &&
+		!slices.ContainsFunc(anchor.Lost(published, s.Changes[at]), func(a anchor.Anchor) bool { return a.User == f.Subject })
+}
+
+// isUpForWaiver reports whether `review request` has put a finding before a reviewer.
+func (s *state) isUpForWaiver(f finding.Finding) bool {
+	at := slices.IndexFunc(s.Waivable, func(w verify.Waivable) bool {
+		return w.Finding.Code == f.Code && w.Finding.Subject == f.Subject && w.Finding.Path == f.Path
+	})
+	return at >= 0 && slices.ContainsFunc(s.Changes, func(change *ledger.Change) bool {
+		return slices.ContainsFunc(change.Entries(), func(e *ledger.Entry) bool {
+			review, ok := e.Body.(*ledger.Review)
+			return ok && slices.Contains(review.Waivers, s.Waivable[at].Waiver)
+		})
+	})
+}
+
+func (p *pushCheck) publish() error {
+	var anchors, lost []anchor.Anchor
+	for _, s := range p.tips {
+		of := anchorsOf(s.Changes, s.head.commit)
+		if len(of) == 0 {
+			continue
+		}
+		written, err := anchor.Write(p.repo, s.head.commit, of)
+		if err != nil {
+			return err
+		}
+		anchors, lost = append(anchors, of...), append(lost, written.Lost...)
+	}
+	// Pushing the notes from here would make git's own push of them stale.
+	if at := slices.IndexFunc(p.Updates, func(u hook.Update) bool { return u.Ref == anchor.Ref }); at >= 0 {
+		return p.trackNotes(p.Updates[at])
+	}
+	if len(anchors) == 0 {
+		return nil
+	}
+	pushed, err := anchor.Push(p.repo, anchor.Outgoing{Remote: p.Remote, URL: p.URL, Only: anchor.Newest(anchors)})
+	if lost = anchor.Newest(append(lost, pushed.Refused...)); len(lost) > 0 && !p.failed {
+		p.failed = true
+		p.advise(mismatches(lost))
+	}
+	return err
+}
+
+// trackNotes remembers notes that the user's own push publishes, unless the remote may reject them.
+func (p *pushCheck) trackNotes(update hook.Update) error {
+	if update.Old != "" {
+		if ahead, _ := p.repo.IsAncestor(update.Old, update.New); !ahead {
+			return nil
+		}
+	}
+	return anchor.Track(p.repo, p.Remote, update.New)
+}

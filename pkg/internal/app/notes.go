@@ -1,0 +1,197 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"text/tabwriter"
+
+	"github.com/git-tenon/git-tenon/pkg/internal/anchor"
+	"github.com/git-tenon/git-tenon/pkg/internal/git"
+	"github.com/git-tenon/git-tenon/pkg/internal/ledger"
+	"github.com/git-tenon/git-tenon/pkg/internal/msg"
+)
+
+// NotesList prints a line for each noted chain, and for each foreign note.
+func (e *Env) NotesList(ctx context.Context) error {
+	return e.within(ctx, func(w *workspace) error {
+		notes, err := anchor.List(w.repo)
+		if err != nil {
+			return err
+		}
+		if len(notes) == 0 {
+			w.note("there are no notes; `git tenon-notes fetch` gets a remote's")
+		}
+		table := tabwriter.NewWriter(w.Stdout, 0, 0, 2, ' ', 0)
+		for _, note := range notes {
+			if len(note.Chains) == 0 {
+				fmt.Fprintf(table, "%s\t%s\n", note.Commit, msg.T("(a foreign note)"))
+			}
+			for _, a := range note.Chains {
+				fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%d\n", note.Commit, a.Change, msg.Clean(a.User), ledger.Short(a.Head), a.Records)
+			}
+		}
+		return table.Flush()
+	})
+}
+
+// NotesShow prints the note on a commit.
+func (e *Env) NotesShow(ctx context.Context, rev string) error {
+	return e.within(ctx, func(w *workspace) error {
+		// A whole id needs no commit behind it: a force-push may have dropped that.
+		commit, _, err := w.repo.Resolve(cmp.Or(rev, "HEAD"))
+		if id, whole := git.ParseID(rev); err != nil && whole {
+			commit, err = id, nil
+		}
+		if err != nil {
+			return err
+		}
+		text, err := anchor.Show(w.repo, commit)
+		if err != nil {
+			return err
+		}
+		if text == nil {
+			return msg.Hint(msg.Errorf("commit %s has no note", commit.Short()), "`git tenon-notes fetch` gets a remote's, and `git tenon anchor` writes one")
+		}
+		if isTerminal(w.Stdout) {
+			for _, line := range git.SplitLines(text) {
+				fmt.Fprintln(w.Stdout, msg.Clean(line))
+			}
+			return nil
+		}
+		_, err = w.Stdout.Write(text)
+		return err
+	})
+}
+
+// notesRemote returns the remote that the current branch pushes to, or fetches from.
+func (w *workspace) notesRemote(toPush bool) string {
+	branch := "branch." + w.repo.Branch()
+	remote := w.repo.Config(branch + ".remote")
+	if toPush {
+		remote = cmp.Or(w.repo.Config(branch+".pushRemote"), w.repo.Config("remote.pushDefault"), remote)
+	}
+	if remote == "" || remote == "." {
+		return "origin"
+	}
+	return remote
+}
+
+// NotesFetch gets a remote's notes and merges them.
+func (e *Env) NotesFetch(ctx context.Context, remote string) error {
+	return e.within(ctx, func(w *workspace) error {
+		remote = cmp.Or(remote, w.notesRemote(false))
+		found, displaced, err := anchor.Fetch(w.repo, remote)
+		if err != nil {
+			return err
+		}
+		if w.warnDisplaced(displaced); found {
+			w.say("fetched the notes of %s", remote)
+		} else {
+			w.say("%s has no notes", remote)
+		}
+		return nil
+	})
+}
+
+func (w *workspace) warnDisplaced(anchors []anchor.Anchor) {
+	for _, a := range anchors {
+		w.note("warning: the anchor of %s in %s gave way to a head that its chain does not hold; run `git tenon repair`", a.User, a.Change)
+	}
+}
+
+// NotesPush publishes all notes.
+func (e *Env) NotesPush(ctx context.Context, remote string) error {
+	return e.within(ctx, func(w *workspace) error {
+		return w.pushNotes(anchor.Outgoing{Remote: cmp.Or(remote, w.notesRemote(true))})
+	})
+}
+
+func (w *workspace) pushNotes(o anchor.Outgoing) error {
+	pushed, err := anchor.Push(w.repo, o)
+	switch {
+	case err != nil:
+		return err
+	case len(pushed.Refused) > 0:
+		w.advise(mismatches(pushed.Refused))
+		return ErrFailed
+	case pushed.Sent:
+		w.say("published the notes to %s", o.Remote)
+	default:
+		w.say("there are no new notes for %s", o.Remote)
+	}
+	return nil
+}
+
+// NotesMerge merges the notes at a ref, or else those last fetched from each remote.
+func (e *Env) NotesMerge(ctx context.Context, ref string) error {
+	return e.within(ctx, func(w *workspace) error {
+		sources, err := w.notesToMerge(ref)
+		if err != nil {
+			return err
+		}
+		if len(sources) == 0 {
+			w.say("there is nothing to merge; `git tenon-notes fetch` gets a remote's notes")
+		}
+		for _, source := range sources {
+			displaced, err := anchor.Merge(w.repo, source.ID)
+			if err != nil {
+				return err
+			}
+			w.warnDisplaced(displaced)
+			w.say("merged %s", source.Name)
+		}
+		return nil
+	})
+}
+
+func (w *workspace) notesToMerge(ref string) ([]git.Ref, error) {
+	if ref == "" {
+		return anchor.Tracked(w.repo)
+	}
+	// As in `git notes merge`, a short name means a notes ref first; then a remote's notes.
+	id, err := w.repo.Ref("refs/notes/" + ref)
+	if err != nil {
+		id, err = w.repo.Ref(anchor.TrackingRef(w.repo, ref))
+	}
+	if err != nil {
+		id, _, err = w.repo.Resolve(ref)
+	}
+	if err != nil {
+		return nil, err
+	}
+	isNotes, err := anchor.IsNotes(w.repo, id)
+	if err == nil && !isNotes {
+		err = msg.Errorf("%s holds files, not notes", ref)
+	}
+	return []git.Ref{{Name: ref, ID: id}}, err
+}
+
+// NotesPrune removes the notes on commits that are gone.
+func (e *Env) NotesPrune(ctx context.Context, dryRun bool) error {
+	return e.within(ctx, func(w *workspace) error {
+		user, _ := w.user() // with none, no note is the user's own
+		pruned, err := anchor.Prune(w.repo, user, dryRun)
+		if err != nil {
+			return err
+		}
+		for _, commit := range pruned.Notes {
+			if dryRun {
+				w.say("would prune the note on %s", commit)
+			} else {
+				w.say("pruned the note on %s", commit)
+			}
+		}
+		for _, a := range pruned.Drafts {
+			if dryRun {
+				w.say("would prune the unpublished anchor of %s in %s", a.User, a.Change)
+			} else {
+				w.say("pruned the unpublished anchor of %s in %s", a.User, a.Change)
+			}
+		}
+		if len(pruned.Notes) == 0 {
+			w.say("there is nothing to prune")
+		}
+		return nil
+	})
+}
