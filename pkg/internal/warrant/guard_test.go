@@ -137,6 +137,7 @@ func TestDecide(t *testing.T) {
 		{[]string{open}, "cron", `{}`, `"action" is missing`},
 		{[]string{`{"expires_at": "2027-01-01T12:00:01Z", "capabilities": {"eval": {}}}`}, "eval", `{}`, ""},
 		{[]string{`{"expires_at": "2027-01-01T13:00:00+01:00", "capabilities": {"eval": {}}}`}, "eval", `{}`, "expired at 2027-01-01T12:00:00Z"},
+		{[]string{`{"expires_at": "2027-01-01 06:30:00.0-0530", "capabilities": {"eval": {}}}`}, "eval", `{}`, "expired at 2027-01-01T12:00:00Z"},
 		{[]string{open, narrow}, "fs.write", `{"path": "src/a"}`, ""},
 		{[]string{open, narrow}, "fs.write", `{"path": "docs/a"}`, `warrant1: fs.write: the argument "path" is "docs/a", which breaks {"under":"src"}`},
 		{[]string{open, narrow}, "eval", `{}`, "warrant1"},

@@ -66,10 +66,7 @@ func Parse(data []byte) (*Warrant, error) {
 	}
 	w := &Warrant{tools: map[string][]rule{}}
 	if value, ok := fields["expires_at"]; ok {
-		text, _ := value.(string)
-		// RFC 3339 also allows lower case, and a space for the T.
-		w.Expires, err = time.Parse(time.RFC3339, strings.ToUpper(strings.Replace(text, " ", "T", 1)))
-		if err != nil || w.Expires.IsZero() {
+		if w.Expires = parseTime(value); w.Expires.IsZero() {
 			return nil, msg.Errorf("expires_at is %s, not a time with a zone such as 2030-01-31T00:00:00Z", brief(value))
 		}
 	}
@@ -84,6 +81,20 @@ func Parse(data []byte) (*Warrant, error) {
 	}
 	w.digest = digest([]byte(encode(fields)))
 	return w, nil
+}
+
+// parseTime reads RFC 3339, which also allows lower case and a space for the T,
+// and an offset as `date +%z` prints it. Anything else is the zero time.
+func parseTime(value any) time.Time {
+	text, _ := value.(string)
+	text = strings.ToUpper(strings.Replace(text, " ", "T", 1))
+	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04:05Z0700"} {
+		// Naming a location saves loading the local one.
+		if at, err := time.ParseInLocation(layout, text, time.UTC); err == nil {
+			return at
+		}
+	}
+	return time.Time{}
 }
 
 func checkVersion(fields map[string]any) error {
