@@ -103,11 +103,11 @@ func nextWord(text string) (start, end int) {
 	return start, start + len(word)
 }
 
-// isActive reports whether a word could be more than text. Paths, files and
-// flags count too, since they read better as code.
+// isActive reports whether a word could be more than text. Paths and files
+// count too, since they read better as code.
 func isActive(word string) bool {
 	_, extension, _ := strings.Cut(word, ".")
-	return strings.ContainsAny(word, "\\`*_[]<>&|~$@#!{}/") || strings.HasPrefix(word, "--") || isEmoji(word) ||
+	return strings.ContainsAny(word, "\\`*_[]<>&|~$@#!{}/") || isEmoji(word) ||
 		strings.ContainsFunc(extension, isLetter) || strings.Contains(word, "www.") || strings.Contains(strings.ToUpper(word), "GH-")
 }
 

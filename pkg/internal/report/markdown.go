@@ -193,7 +193,7 @@ func (m *markdown) findings(findings []finding.Finding) {
 	for _, group := range groups {
 		first := group[0]
 		rule, _ := first.Code.Rule()
-		m.block(levelOf(first.Severity).icon + " " + join("**"+cmp.Or(rule.Title.String(), string(first.Code))+"**", code(string(first.Code))))
+		m.block("#### " + levelOf(first.Severity).icon + " " + join(rule.Title.String(), code(string(first.Code))))
 		oneFix := true
 		for _, f := range group {
 			oneFix = oneFix && f.Fix == first.Fix
