@@ -27,6 +27,8 @@ func exporters() []exporter {
 		{"agent-trace", (*app.Env).ExportAgentTrace, []string{"contributor", "model"}},
 		{"otel", (*app.Env).ExportOTel, nil},
 		{"in-toto", (*app.Env).ExportInToto, nil},
+		{"git-notes", (*app.Env).ExportNotes, []string{"apply", "anchor"}},
+		{"trailer", (*app.Env).ExportTrailer, []string{"apply"}},
 	}
 }
 

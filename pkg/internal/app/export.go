@@ -3,7 +3,6 @@ package app
 import (
 	"cmp"
 	"context"
-	"os"
 	"slices"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/candidate"
@@ -60,15 +59,7 @@ func (e *Env) exportWith(ctx context.Context, o ExportOptions, translate func(ex
 		if err != nil {
 			return err
 		}
-		if o.Out == "" || o.Out == "-" {
-			_, err = w.Stdout.Write(data)
-		} else {
-			err = os.WriteFile(o.Out, data, 0o666)
-		}
-		if err != nil {
-			return msg.Errorf("cannot write the export: %w", err)
-		}
-		return nil
+		return w.emit(o.Out, data)
 	})
 }
 

@@ -96,9 +96,10 @@ func (f *fixture) run(user, suite string, cases ...result.Case) {
 		Cases: list.Digest(), Started: f.now.Add(-5 * time.Second), DurationMS: 1500, Coverage: &ledger.Coverage{Covered: 3, Total: 4},
 	}
 	for _, c := range cases {
-		if c.Status == result.Failed {
+		switch c.Status {
+		case result.Failed:
 			run.ExitCode, run.Failed = 1, append(run.Failed, c.ID())
-		} else if c.Status == result.Flaky {
+		case result.Flaky:
 			run.Flaky = append(run.Flaky, c.ID())
 		}
 	}
