@@ -31,7 +31,7 @@ func expectSigns(t *testing.T, key *Key, list string) *Signature {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if !opensshAllows(t, list, armored, ana, NamespaceApprove) {
+	if !opensshAllows(t, list, armored, NamespaceApprove) {
 		t.Error("ssh-keygen refuses our signature")
 	}
 	sig := must(Verify(armored, NamespaceApprove, []byte(message)))

@@ -96,14 +96,14 @@ func TestListAgreesWithOpenSSH(t *testing.T) {
 		`ANA valid-after="203006151200Z",valid-before="203006151200Z" KEY`: unlisted,
 	} {
 		expectVerdict(t, list, allows(fill(list), armored), why)
-		if got := opensshAllows(t, fill(list), armored, ana, NamespaceRun); got != (why == "") {
+		if got := opensshAllows(t, fill(list), armored, NamespaceRun); got != (why == "") {
 			t.Errorf("%s: ssh-keygen says %v", list, got)
 		}
 	}
 	// The differences that the manual lists.
 	for list, why := range map[string]string{"\ufeffANA KEY": "", "Ana@Example.com KEY": "", "*,!Ana@* KEY": other} {
 		expectVerdict(t, list, allows(fill(list), armored), why)
-		if opensshAllows(t, fill(list), armored, ana, NamespaceRun) == (why == "") {
+		if opensshAllows(t, fill(list), armored, NamespaceRun) == (why == "") {
 			t.Errorf("%s: ssh-keygen no longer differs", list)
 		}
 	}
@@ -155,7 +155,7 @@ func TestCertificates(t *testing.T) {
 	} {
 		armored := signWith(c.signer)
 		expectVerdict(t, name, allows(c.list, armored), c.why)
-		if got := opensshAllows(t, c.list, armored, ana, NamespaceRun); got != (c.why == "") {
+		if got := opensshAllows(t, c.list, armored, NamespaceRun); got != (c.why == "") {
 			t.Errorf("%s: ssh-keygen says %v", name, got)
 		}
 	}

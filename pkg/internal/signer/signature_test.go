@@ -66,10 +66,10 @@ func write(t *testing.T, path, content string) string {
 }
 
 // opensshAllows asks ssh-keygen whether the list lets the signature stand today.
-func opensshAllows(t *testing.T, list, armored, principal, namespace string) bool {
+func opensshAllows(t *testing.T, list, armored, namespace string) bool {
 	t.Helper()
 	dir := t.TempDir()
-	cmd := exec.Command("ssh-keygen", "-Y", "verify", "-I", principal, "-n", namespace, "-Overify-time="+today.Format("20060102150405"),
+	cmd := exec.Command("ssh-keygen", "-Y", "verify", "-I", ana, "-n", namespace, "-Overify-time="+today.Format("20060102150405"),
 		"-f", write(t, filepath.Join(dir, "list"), list), "-s", write(t, filepath.Join(dir, "sig"), armored))
 	cmd.Stdin = strings.NewReader(message)
 	return cmd.Run() == nil
@@ -114,7 +114,7 @@ func TestFIDO(t *testing.T) {
 		for _, flags := range []byte{0, fidoTouched, fidoVerified, fidoTouched | fidoVerified} {
 			key := token{plain, flags}
 			armored := signWith(key)
-			if !opensshAllows(t, ana+" "+publicText(key), armored, ana, NamespaceRun) {
+			if !opensshAllows(t, ana+" "+publicText(key), armored, NamespaceRun) {
 				t.Fatal("the emulated token does not convince ssh-keygen")
 			}
 			sig := must(Verify(armored, NamespaceRun, []byte(message)))
