@@ -8,6 +8,7 @@ import (
 	"github.com/git-tenon/git-tenon/pkg/internal/finding"
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
 	"github.com/git-tenon/git-tenon/pkg/internal/signer"
+	"github.com/git-tenon/git-tenon/pkg/internal/warrant"
 )
 
 // checkup collects the lines of the doctor's report.
@@ -43,6 +44,8 @@ func (e *Env) Doctor(ctx context.Context) error {
 		if w.repo.Root != "" {
 			c.checkIdentity()
 			c.checkProject()
+			c.checkHooks()
+			c.checkWarrant()
 		}
 		if c.failed {
 			return ErrFailed
@@ -99,4 +102,35 @@ func (c *checkup) checkProject() {
 	}
 	c.result(s.obstacle(finding.RecordChainBroken, finding.RecordMisplaced, finding.RecordInconsistent, finding.ChangeUnreadable),
 		msg.T("the ledger is whole"))
+}
+
+func (c *checkup) checkHooks() {
+	summary, problems := c.hookProblems()
+	if len(problems) == 0 {
+		c.ok(summary)
+	}
+	for _, problem := range problems {
+		c.problem("[WARN]", problem)
+	}
+}
+
+func (c *checkup) checkWarrant() {
+	setup, err := newWarrantSetup(c.ctx, WarrantOptions{})
+	if err != nil {
+		c.problem("[FAIL]", err)
+		return
+	}
+	if len(setup.warrants) == 0 {
+		c.ok(msg.T("warrant: none, so every call of an agent passes"))
+	}
+	for _, path := range setup.warrants {
+		file, err := warrant.Load(path, setup.name(path))
+		if err == nil {
+			err = setup.checkSignature(file)
+		}
+		if err == nil && file.Expired(c.Now()) {
+			err = msg.Errorf("%s has expired, so every call is refused", setup.name(path))
+		}
+		c.result(err, msg.Sprintf("warrant: %s", setup.name(path)))
+	}
 }
