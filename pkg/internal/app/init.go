@@ -65,10 +65,15 @@ func (e *Env) Init(ctx context.Context, o InitOptions) error {
 	if err == nil {
 		err = in.stageIgnored()
 	}
-	if err == nil && len(in.created) > 0 {
+	if err != nil || len(in.created) == 0 {
+		return err
+	}
+	if _, _, err := repo.Resolve("HEAD"); errors.Is(err, git.ErrNotFound) {
+		e.note("next: make the first commit, then run `git tenon run`")
+	} else {
 		e.note("next: run `git tenon run`, then commit everything")
 	}
-	return err
+	return nil
 }
 
 func (o InitOptions) check() error {
