@@ -1,6 +1,8 @@
 package runner
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"io"
 	"regexp"
@@ -44,11 +46,25 @@ func (o *Outcome) PrintFailures(w io.Writer) {
 	if failed > casesShown {
 		fmt.Fprintln(w, msg.Count(failed-casesShown, "--- and %d more failed case", "--- and %d more failed cases"))
 	}
-	if lines := displayLines(string(o.tail)); !explained && len(lines) > 0 {
+	if lines := displayLines(withoutEvents(o.tail)); !explained && len(lines) > 0 {
 		fmt.Fprintln(w, msg.T("--- the output ended with:"))
 		printIndented(w, lines[max(0, len(lines)-linesShown):])
 	}
 	fmt.Fprintln(w, msg.Clean(msg.Sprintf("log: %s", o.Log)))
+}
+
+// withoutEvents replaces the events of "go test -json" with the text they carry.
+func withoutEvents(output []byte) string {
+	var text strings.Builder
+	for line := range bytes.Lines(output) {
+		var event struct{ Action, Output string }
+		if json.Unmarshal(line, &event) == nil && event.Action != "" {
+			text.WriteString(event.Output)
+		} else {
+			text.Write(line)
+		}
+	}
+	return text.String()
 }
 
 func printIndented(w io.Writer, lines []string) {

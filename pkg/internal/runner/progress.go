@@ -87,8 +87,8 @@ func (p *progress) state(log *logFile) string {
 	if passed+failed+skipped > 0 {
 		return msg.Sprintf("%d passed, %d failed, %d skipped", passed, failed, skipped)
 	}
-	lines := displayLines(string(log.recent()))
-	if len(lines) == 0 || strings.HasPrefix(lines[len(lines)-1], "{") { // JSON events are not for people
+	lines := displayLines(withoutEvents(log.recent()))
+	if len(lines) == 0 {
 		return ""
 	}
 	return lines[len(lines)-1]

@@ -245,7 +245,7 @@ func TestPrintFailures(t *testing.T) {
 		o.PrintFailures(&b)
 		return b.String()
 	}
-	o := &Outcome{Log: "x.log", tail: []byte("10%\r100%\r\nboom\n"), Cases: []result.Case{
+	o := &Outcome{Log: "x.log", tail: []byte("10%\r100%\r\n" + `{"Action":"output","Output":"boom\n"}`), Cases: []result.Case{
 		{Name: "fine", Status: result.Passed},
 		{Group: "g", Name: "bad", Status: result.Failed, Output: "\n\x1b[31mwant 1\x1b[0m\n\x1b]0;title\a\n\n"},
 	}}

@@ -17,7 +17,7 @@ class TenonFormatter
     @output.puts '<testsuite name="rspec">'
     summary.examples.each do |example|
       file = example.metadata[:rerun_file_path].delete_prefix("./")
-      testcase(file, name(example), verdict(example))
+      testcase(file, example.full_description, verdict(example))
     end
     testcase("", "[suite]", failure(@messages)) if summary.errors_outside_of_examples_count.positive?
     @output.puts "</testsuite>"
@@ -25,11 +25,6 @@ class TenonFormatter
   end
 
   private
-
-  # RSpec names an example that has no description after its line, which moves.
-  def name(example)
-    example.full_description.scrub.sub(/example at \S+:\d+\z/, "example")
-  end
 
   def verdict(example)
     case example.execution_result.status
