@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/config"
+	"github.com/git-tenon/git-tenon/pkg/internal/finding"
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
 	"github.com/git-tenon/git-tenon/pkg/internal/runner"
 )
@@ -40,11 +41,14 @@ func (e *Env) Baseline(ctx context.Context, names []string) error {
 // baselines returns the files that fresh runs give, and the suites that lack one.
 func (w *workspace) baselines(names []string) (files map[string][]byte, missing []string, err error) {
 	s, err := w.surveyToWrite()
-	if err != nil {
+	if err != nil && (s == nil || !onlyBaselinesInvalid(s)) {
 		return nil, nil, err
 	}
 	if len(names) == 0 {
 		names = slices.DeleteFunc(s.Catalog.Names(), func(name string) bool { return s.Catalog.Suite(name).Benchmark == nil })
+	}
+	if len(names) == 0 {
+		return nil, nil, msg.Hint(msg.Errorf("no suite has benchmarks"), "give one a `benchmark` in .tenon/catalog.toml")
 	}
 	suites, err := s.chosenSuites(names)
 	if err != nil {
@@ -56,7 +60,9 @@ func (w *workspace) baselines(names []string) (files map[string][]byte, missing 
 			return nil, nil, msg.Hint(msg.Errorf("suite %s has no benchmarks", suite.Name), "give it a `benchmark` in .tenon/catalog.toml")
 		}
 		run := s.Fresh(suite)
-		if run == nil || string(run.Profile) != profile || len(run.Benchmarks) == 0 {
+		// A run that failed may have stopped short, or have timed the wrong work.
+		passed := run != nil && (run.Clean() || s.summary(suite.Name).State == finding.SuitePassed)
+		if !passed || string(run.Profile) != profile || len(run.Benchmarks) == 0 {
 			missing = append(missing, suite.Name)
 			continue
 		}
@@ -64,7 +70,17 @@ func (w *workspace) baselines(names []string) (files map[string][]byte, missing 
 		for _, benchmark := range run.Benchmarks {
 			baseline.Benchmarks[string(benchmark.Name)] = benchmark.Samples
 		}
-		files[config.BaselinePath(suite.Name, profile)] = baseline.Bytes()
+		path := config.BaselinePath(suite.Name, profile)
+		if files[path] = baseline.Bytes(); len(files[path]) > config.MaxSize {
+			return nil, nil, msg.Hint(msg.Errorf("%s would be larger than the limit of 4 MiB", path), "split the benchmarks among several suites")
+		}
 	}
 	return files, missing, nil
+}
+
+// onlyBaselinesInvalid reports whether all that stands in the way is what a new
+// baseline replaces, such as one with a merge conflict in it.
+func onlyBaselinesInvalid(s *state) bool {
+	return !slices.ContainsFunc(s.having(finding.TestCatalogMissing, finding.ConfigInvalid, finding.ProtectedDiffUnavailable),
+		func(f finding.Finding) bool { return !config.IsBaseline(f.Path) })
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -48,6 +50,9 @@ func (e *Env) editPlan(ctx context.Context, name string, edit func(*workspace, *
 		var plan *config.Plan
 		err := w.amend(name, func(_ *state, d *draft) (err error) {
 			var sealed bool
+			if d.start != nil && edit == nil {
+				return msg.Hint(msg.Errorf("there is no open Change whose plan could be sealed"), "--change names a finished one")
+			}
 			if plan, sealed, err = w.readPlan(d.change); err != nil {
 				return err
 			}
@@ -85,6 +90,14 @@ func (e *Env) PlanAdd(ctx context.Context, change string, kind PlanItem, items [
 			item, err := w.planItem(kind, item)
 			if err != nil {
 				return err
+			}
+			if kind == PlanFile {
+				switch info, err := os.Lstat(filepath.Join(w.repo.Root, item)); {
+				case err != nil:
+					w.note("%s does not exist yet, and must by the time of verifying; a case takes --case", item)
+				case info.IsDir():
+					return msg.Hint(msg.Errorf("%s is a directory", item), "name the test files in it")
+				}
 			}
 			*list = including(*list, item)
 		}
@@ -168,6 +181,9 @@ func (e *Env) PlanShow(ctx context.Context, name string) error {
 			return err
 		}
 		change, err := w.current(s, name)
+		if change == nil {
+			change = w.lastEnded(s)
+		}
 		plan, sealed := &config.Plan{}, true
 		if err == nil && change != nil {
 			plan, sealed, err = w.readPlan(change)
@@ -186,10 +202,10 @@ func (w *workspace) printPlan(plan *config.Plan) {
 	if plan.IsEmpty() {
 		w.say("the plan registers nothing")
 	}
-	for _, file := range plan.Files {
+	for _, file := range slices.Sorted(slices.Values(plan.Files)) {
 		w.say("file      %s", file)
 	}
-	for _, name := range plan.Cases {
+	for _, name := range slices.Sorted(slices.Values(plan.Cases)) {
 		w.say("case      %s", name)
 	}
 	for _, scenario := range plan.Scenarios {

@@ -31,6 +31,13 @@ func (w *workspace) planMove(s *state, d *draft, event string) (*ledger.Transiti
 	start, from := d.change.Start, d.change.Current().Step
 	if d.start != nil {
 		start, from = d.start, d.start.Workflow.First()
+		// Repeating the last event must not open a Change just to move it.
+		if ended := w.lastEnded(s); ended != nil {
+			return nil, msg.Hint(msg.Errorf("%s has ended in step %s", ended.ID, ended.Current().Step), "`git tenon start NAME` opens another")
+		}
+		if start.Workflow.IsAbandon(from, event) {
+			return nil, msg.Errorf("there is no open Change to abandon")
+		}
 	}
 	step, _ := start.Workflow.Step(from)
 	to, declared := step.On[event]
@@ -48,4 +55,15 @@ func (w *workspace) planMove(s *state, d *draft, event string) (*ledger.Transiti
 			"ask with `git tenon review request`; a reviewer answers with `git tenon review acknowledge`")
 	}
 	return &ledger.Transition{Event: event, From: from, To: to}, nil
+}
+
+// lastEnded returns the newest Change if it began on this branch and is finished or abandoned.
+func (w *workspace) lastEnded(s *state) *ledger.Change {
+	if len(s.Changes) == 0 {
+		return nil
+	}
+	if last := s.Changes[len(s.Changes)-1]; last.Start != nil && !last.Open() && !w.belongsElsewhere(last) {
+		return last
+	}
+	return nil
 }

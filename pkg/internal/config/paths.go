@@ -61,8 +61,11 @@ func IsProtected(path string) bool {
 	case CatalogPath, PolicyPath, KnownFailuresPath, SignersPath, WarrantPath:
 		return true
 	}
-	return hasShape(path, baselinesDir+"/", 1, ".json")
+	return IsBaseline(path)
 }
+
+// IsBaseline reports whether path is that of a benchmark baseline.
+func IsBaseline(path string) bool { return hasShape(path, baselinesDir+"/", 1, ".json") }
 
 // IsOwn reports whether path is one of git tenon's own files, which are no part
 // of a candidate. Any other file under .tenon is ordinary code.

@@ -29,6 +29,19 @@ func Language(file string) string {
 	return language
 }
 
+// Languages returns the sorted families of the files that a report lists. Only
+// their extensions count: a report's paths also spell where the checkout was.
+func (c *Coverage) Languages() []string {
+	languages := []string{}
+	for file := range c.Files {
+		if language := languageOf(path.Ext(file)); language != "" && !slices.Contains(languages, language) {
+			languages = append(languages, language)
+		}
+	}
+	slices.Sort(languages)
+	return languages
+}
+
 func languageOf(extension string) string {
 	switch extension {
 	case ".go":

@@ -3,9 +3,9 @@ package verify
 import (
 	"cmp"
 	"maps"
-	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/config"
 	"github.com/git-tenon/git-tenon/pkg/internal/finding"
@@ -22,6 +22,7 @@ type fileLines struct {
 	path               string
 	blob               git.ID
 	omitted            bool // the report does not mention the file
+	unrecorded         bool // the run's base already had this version, so the run kept no lines of it
 	covered, uncovered []int
 }
 
@@ -44,40 +45,76 @@ func (j *judge) measureChangedLines() []fileLines {
 }
 
 func (j *judge) measure(suite *config.Suite, m *match) []fileLines {
-	reported := make(map[string]ledger.FileCoverage, len(m.Coverage.Files))
-	for _, file := range m.Coverage.Files {
-		reported[string(file.Path)] = file
+	reported := linesByVersion(m.record)
+	earlier := sync.OnceValue(func() map[fileVersion]ledger.FileCoverage {
+		return linesByVersion(slices.Concat(j.records(suite.Name)...)...)
+	})
+	tested := make(map[string]bool, len(m.tested.Files))
+	for _, file := range m.tested.Files {
+		tested[string(file.Path)] = true
 	}
 	deltas := j.diff(m.view.bases[0].Tree, m.view.tree)
-	moved := movedFrom(deltas)
+	origins := newOrigins(deltas, j.source)
 	var files []fileLines
 	for _, d := range deltas {
-		file, ok := reported[d.Path]
-		ok = ok && file.Blob == d.New.ID
-		if !d.New.IsRegular() || !ok && !slices.Contains(m.Coverage.Languages, result.Language(d.Path)) ||
-			!j.isInput(suite, d.Path) || j.Catalog.IsTest(d.Path) || integrity.LooksLikeTest(d.Path) {
+		if !d.New.IsRegular() || !j.isInput(suite, d.Path) || j.isTestCode(d.Path) {
+			continue
+		}
+		file, ok := reported[fileVersion{d.Path, d.New.ID}]
+		// A branch stacked on another is run from that one, whose own runs have its lines.
+		unrecorded := !ok && !tested[d.Path] && !m.tested.Truncated
+		if unrecorded {
+			file, ok = earlier()[fileVersion{d.Path, d.New.ID}]
+		}
+		if !ok && !j.shouldReport(suite, m.Coverage, d.Path) {
 			continue
 		}
 		source := j.source(d.New)
-		changed := changedLines(j.source(cmp.Or(d.Old, moved(d))), source)
+		changed := changedLines(j.source(origins.of(d)), source)
 		if !ok {
 			file = ledger.FileCoverage{Uncovered: ledger.RangesOf(result.CoverableLines(d.Path, source))}
 		}
-		files = append(files, fileLines{suite.Name, d.Path, d.New.ID, !ok, file.Covered.Among(changed), file.Uncovered.Among(changed)})
+		files = append(files, fileLines{
+			suite: suite.Name, path: d.Path, blob: d.New.ID, omitted: !ok, unrecorded: unrecorded && !ok,
+			covered: file.Covered.Among(changed), uncovered: file.Uncovered.Among(changed),
+		})
 	}
 	return files
 }
 
-// movedFrom returns a function that finds the deleted file that an added one
-// came from, by its content or its name: moving a file alters no line.
-func movedFrom(deltas []git.Delta) func(git.Delta) git.File {
-	byBlob, byName := map[git.ID]git.File{}, map[string]git.File{}
-	for _, d := range deltas {
-		if !d.New.Exists() {
-			byBlob[d.Old.ID], byName[path.Base(d.Path)] = d.Old, d.Old
+type fileVersion struct {
+	path string
+	blob git.ID
+}
+
+// linesByVersion gathers the lines that some runs kept. The first run to have a version decides.
+func linesByVersion(runs ...record) map[fileVersion]ledger.FileCoverage {
+	lines := map[fileVersion]ledger.FileCoverage{}
+	for _, run := range slices.Backward(runs) {
+		if run.Coverage != nil {
+			for _, file := range run.Coverage.Files {
+				lines[fileVersion{string(file.Path), file.Blob}] = file
+			}
 		}
 	}
-	return func(d git.Delta) git.File { return cmp.Or(byBlob[d.New.ID], byName[path.Base(d.Path)]) }
+	return lines
+}
+
+// isTestCode reports whether a file's lines are tests, not what they test. Rust
+// keeps tests inside its sources, so a suite's claim does not make one a test.
+func (j *judge) isTestCode(path string) bool {
+	return integrity.LooksLikeTest(path) || j.Catalog.IsTest(path) && result.Language(path) != "rust"
+}
+
+// shouldReport reports whether a suite's coverage report is wrong to omit a file.
+func (j *judge) shouldReport(suite *config.Suite, coverage *ledger.Coverage, path string) bool {
+	language := result.Language(path)
+	// An empty report does not say what it measures, and excuses nothing.
+	if language == "" || coverage.Total > 0 && !slices.Contains(coverage.Languages, language) {
+		return false
+	}
+	inside := func(suite *config.Suite) bool { return strings.HasPrefix(path, suite.Dir+"/") }
+	return suite.Dir == "." || inside(suite) || !slices.ContainsFunc(j.claimants, inside)
 }
 
 func changedLines(before, after []byte) []int {
@@ -92,9 +129,9 @@ func changedLines(before, after []byte) []int {
 
 // mergeLines unites the suites' word on each file: a line is covered if any covers it.
 func mergeLines(files []fileLines) []fileLines {
-	merged := map[string]fileLines{}
+	merged := map[fileVersion]fileLines{}
 	for _, file := range files {
-		key := file.path + "\x00" + string(file.blob)
+		key := fileVersion{file.path, file.blob}
 		switch other, ok := merged[key]; {
 		case ok && file.omitted:
 			continue
@@ -143,7 +180,10 @@ func (j *judge) checkChangedCoverage(s *subject, level config.Level, lines []fil
 				where, shown(ratio), ratio.Covered, ratio.Total, level.ChangedCoverage),
 			Fix: msg.T("add tests, then `git tenon run`"),
 		}
-		if file.omitted {
+		if file.unrecorded {
+			f.Message = msg.Sprintf("suite %s ran from another base, so its record has no coverage of %s", file.suite, where)
+			f.Fix = msg.T("name this base with `git config tenon.base REF`, then `git tenon run --force`")
+		} else if file.omitted {
 			f.Fix = msg.T("the coverage report omits this file: add a test that loads it, then `git tenon run`")
 		}
 		s.report(f)

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"maps"
 	"math"
 	"slices"
 
@@ -26,8 +27,9 @@ func (j *judge) checkFigures(s *subject, level config.Level, lines []fileLines) 
 			if level.MaxFlaky != nil && m.Totals.Flaky > *level.MaxFlaky {
 				s.report(finding.Finding{
 					Code: finding.FlakyOverLimit, Path: m.place(), Subject: suite.Name,
-					Message: msg.Sprintf("suite %s may have %d flaky cases, but has %d: %s", suite.Name, *level.MaxFlaky, m.Totals.Flaky, msg.List(m.Flaky, 10)),
-					Fix:     msg.Sprintf("mend the tests, then `%s`", e.runFix()),
+					Message: msg.Sprintf("passed only on a retry in suite %s: %s; that is %d, and the policy allows %d",
+						suite.Name, msg.List(m.Flaky, 10), m.Totals.Flaky, *level.MaxFlaky),
+					Fix: msg.Sprintf("mend the tests, then `%s`", e.runFix()+" --force"),
 				})
 			}
 		}
@@ -76,12 +78,13 @@ func (j *judge) checkTotalCoverage(s *subject, level config.Level, m *match) {
 }
 
 func (j *judge) checkBenchmarks(s *subject, suite *config.Suite, m *match) {
-	if suite.Benchmark == nil || len(m.Benchmarks) == 0 {
+	if suite.Benchmark == nil {
 		return
 	}
 	path := config.BaselinePath(suite.Name, string(m.Profile))
 	record := "git tenon baseline " + msg.ShellWord(suite.Name)
-	baseline, err := parseIn(j, j.Tree, path, func(data []byte) (*config.Baseline, error) {
+	// In a test merge, the run could not know of a faster baseline that the base gained since.
+	baseline, err := parseIn(j, m.view.tree, path, func(data []byte) (*config.Baseline, error) {
 		if data == nil {
 			return &config.Baseline{}, nil
 		}
@@ -95,6 +98,7 @@ func (j *judge) checkBenchmarks(s *subject, suite *config.Suite, m *match) {
 	for _, benchmark := range m.Benchmarks {
 		name := string(benchmark.Name)
 		before := baseline.Benchmarks[name]
+		delete(baseline.Benchmarks, name)
 		if len(before) == 0 {
 			unmeasured = append(unmeasured, name)
 			continue
@@ -118,6 +122,13 @@ func (j *judge) checkBenchmarks(s *subject, suite *config.Suite, m *match) {
 		s.report(finding.Finding{
 			Code: finding.BaselineMissing, Path: path, Subject: suite.Name, Fix: record,
 			Message: msg.Sprintf("machine profile %s has no baseline for %s", m.Profile, msg.List(unmeasured, 5)),
+		})
+	}
+	// Dropping a benchmark must not be a silent way past its baseline.
+	if dropped := slices.Sorted(maps.Keys(baseline.Benchmarks)); len(dropped) > 0 {
+		s.report(finding.Finding{
+			Code: finding.BaselineMissing, Path: path, Subject: suite.Name, Fix: record,
+			Message: msg.Sprintf("suite %s no longer measures what its baseline lists: %s", suite.Name, msg.List(dropped, 5)),
 		})
 	}
 }

@@ -2,6 +2,7 @@ package verify
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/config"
 	"github.com/git-tenon/git-tenon/pkg/internal/finding"
@@ -26,6 +27,7 @@ func Seals(change *ledger.Change) []string {
 // readPlan returns a Change's plan at head, or the finding that says why it cannot be used.
 func (j *judge) readPlan(change *ledger.Change) (*config.Plan, *finding.Finding) {
 	path, seals := config.PlanPath(change.ID), Seals(change)
+	seal := "git tenon plan seal --change " + change.ID
 	if !j.lookup(j.Tree, path).Exists() {
 		if len(seals) == 0 {
 			return &config.Plan{}, nil
@@ -40,11 +42,11 @@ func (j *judge) readPlan(change *ledger.Change) (*config.Plan, *finding.Finding)
 	case err != nil:
 		return nil, &finding.Finding{
 			Code: finding.TestPlanTampered, Path: path, Message: err.Error(),
-			Fix: msg.T("correct it and run `git tenon plan seal`, or restore it with `git tenon repair`"),
+			Fix: msg.Sprintf("correct it and run `%s`, or restore it with `git tenon repair`", seal),
 		}
 	case !slices.Contains(seals, plan.Digest()):
 		return nil, &finding.Finding{
-			Code: finding.TestPlanTampered, Path: path, Fix: "git tenon plan seal",
+			Code: finding.TestPlanTampered, Path: path, Fix: seal,
 			Message: msg.T("the plan is not the one that the ledger seals"),
 		}
 	}
@@ -59,14 +61,14 @@ func (j *judge) planIsSealed(change *ledger.Change) bool {
 // checkPlans holds each plan to head, and the diff's test files and scenarios to the plans.
 func (j *judge) checkPlans() {
 	var all config.Plan
-	complete, planned := true, false
+	complete, planned, cases := true, false, &outcomes{j: j}
 	for _, change := range j.Changes {
+		if change.Abandoned() {
+			continue
+		}
 		plan, fault := j.readPlan(change)
 		if fault != nil && len(change.Faults()) == 0 {
 			j.reportOn(change.ID, *fault)
-		}
-		if change.Abandoned() {
-			continue
 		}
 		if planned = true; fault != nil || len(change.Faults()) > 0 {
 			complete = false
@@ -74,7 +76,7 @@ func (j *judge) checkPlans() {
 		}
 		all.Files, all.Scenarios = append(all.Files, plan.Files...), append(all.Scenarios, plan.Scenarios...)
 		if j.Catalog != nil && (j.Only == "" || j.Only == change.ID) {
-			j.checkPlan(change, plan)
+			j.checkPlan(change, plan, cases)
 		}
 	}
 	if j.Catalog == nil || !complete {
@@ -83,17 +85,21 @@ func (j *judge) checkPlans() {
 	if planned {
 		j.checkOrphans(all.Files)
 	}
-	j.checkScenarios(all.Scenarios)
+	j.checkScenarios(all.Scenarios, cases)
 }
 
-func (j *judge) checkPlan(change *ledger.Change, plan *config.Plan) {
+func (j *judge) checkPlan(change *ledger.Change, plan *config.Plan, cases *outcomes) {
 	mend := func(flag, item string) string {
 		return "git tenon plan remove --change " + change.ID + flag + " -- " + msg.ShellWord(item)
 	}
 	// A branch stacked on another may delete its tests, but must not write to its plan.
 	superseded := change != j.Changes[len(j.Changes)-1]
 	for _, path := range plan.Files {
-		if file := j.lookup(j.Tree, path); (!file.Exists() || file.IsTree()) && !(superseded && change.Tested(path)) {
+		holds := func(v *view) bool {
+			file := j.lookup(v.tree, path)
+			return file.Exists() && !file.IsTree()
+		}
+		if !holds(j.head) && (!superseded || !change.Tested(path)) && !slices.ContainsFunc(j.authored(), holds) {
 			j.reportOn(change.ID, finding.Finding{
 				Code: finding.PlanFileMissing, Path: path, Subject: path,
 				Message: msg.T("the plan registers this test file, but it does not exist"),
@@ -105,14 +111,17 @@ func (j *judge) checkPlan(change *ledger.Change, plan *config.Plan) {
 		return
 	}
 	for _, name := range plan.Cases {
-		if outcome := j.outcome(name); outcome < caseFailed {
+		if outcome := cases.of(name); outcome < casePassed {
 			f := finding.Finding{
 				Code: finding.RegisteredTestNotExecuted, Path: config.PlanPath(change.ID), Subject: name,
-				Message: msg.Sprintf("the plan registers %s, but no suite ran it", name),
+				Message: msg.Sprintf("the plan registers %s, but no required suite ran it", name),
 				Fix:     msg.Sprintf("have a suite run it, or `%s`", mend(" --case", name)),
 			}
 			if outcome == caseSkipped {
 				f.Message = msg.Sprintf("the plan registers %s, but it was skipped", name)
+			} else if j.isVolatile(name) {
+				f.Message = msg.Sprintf("the plan registers %s, but it is volatile, so no run records it", name)
+				f.Fix = mend(" --case", name)
 			}
 			j.reportOn(change.ID, f)
 		}
@@ -124,15 +133,18 @@ func (j *judge) checkPlan(change *ledger.Change, plan *config.Plan) {
 func (j *judge) checkOrphans(registered []string) {
 	slices.Sort(registered)
 	anyClaims := slices.ContainsFunc(j.Catalog.Suites, func(suite config.Suite) bool { return len(suite.Tests) > 0 })
+	wasUnclaimed := renamed(j.head.deltas, func(path string) bool { return integrity.LooksLikeTest(path) && !j.wasOrIsTest(path) })
 	for _, path := range paths(j.head.deltas, func(d git.Delta) bool {
-		if _, ok := slices.BinarySearch(registered, d.Path); ok || !d.New.IsRegular() || config.IsOwn(d.Path) {
+		if _, ok := slices.BinarySearch(registered, d.Path); ok || !d.New.IsRegular() || config.IsOwn(d.Path) || j.hasLanded(d.Path) {
 			return false
 		}
 		if j.Catalog.IsTest(d.Path) {
 			// While a run is owed, that is the news.
-			return len(j.Replays) == 0 && j.allReported() && j.lookup(j.tipTree, d.Path) != d.New
+			return len(j.Replays) == 0 && j.allReported() && slices.ContainsFunc(j.authored(), func(v *view) bool {
+				return v.catalog != nil && v.catalog.IsTest(d.Path) && v.touches(d.Path)
+			})
 		}
-		return anyClaims && !j.adopting && !d.Old.Exists() && integrity.LooksLikeTest(d.Path)
+		return anyClaims && !j.adopting && !d.Old.Exists() && integrity.LooksLikeTest(d.Path) && !wasUnclaimed(d)
 	}) {
 		f := finding.Finding{
 			Code: finding.TestFileOrphan, Path: path, Subject: path, Fix: "git tenon run",
@@ -146,6 +158,39 @@ func (j *judge) checkOrphans(registered []string) {
 	}
 }
 
+// authored returns the trees that the plans were written for: head, or the sides
+// of a test merge, in which the base may have renamed a file that they name.
+func (j *judge) authored() []*view {
+	merged := slices.ContainsFunc(j.required, func(suite *config.Suite) bool { return j.evidence[suite.Name].inexact })
+	views := []*view{j.head}
+	for i := 0; merged && i < len(views); i++ {
+		views = append(views, views[i].sides...)
+	}
+	if len(views) > 1 {
+		return views[1:]
+	}
+	return views
+}
+
+func (v *view) touches(path string) bool {
+	_, found := slices.BinarySearchFunc(v.deltas, path, func(d git.Delta, path string) int { return strings.Compare(d.Path, path) })
+	return found
+}
+
+// hasLanded reports whether the tip already has head's version of a path, as it
+// does once the branch that this one is stacked on was squashed.
+func (j *judge) hasLanded(path string) bool {
+	return j.lookup(j.tipTree, path) == j.lookup(j.Tree, path)
+}
+
+func (j *judge) isVolatile(name string) bool {
+	return slices.ContainsFunc(j.required, func(suite *config.Suite) bool { return volatileIn(suite, name) })
+}
+
+func volatileIn(suite *config.Suite, id string) bool {
+	return slices.ContainsFunc(suite.Volatile, func(pattern string) bool { return result.MatchCase(pattern, id) })
+}
+
 // allReported reports whether every required suite's case list tells what ran on head.
 func (j *judge) allReported() bool {
 	return !slices.ContainsFunc(j.required, func(suite *config.Suite) bool {
@@ -153,33 +198,4 @@ func (j *judge) allReported() bool {
 		return e.summary.State != finding.SuiteUnaffected &&
 			(len(e.matches) == 0 || slices.ContainsFunc(e.matches, func(m *match) bool { return m.Cases == "" }))
 	})
-}
-
-// What became of the cases that a name stands for.
-const (
-	caseAbsent = iota
-	caseSkipped
-	caseFailed
-	casePassed
-)
-
-// outcome says what became of a case. Of several that match, one that failed decides.
-func (j *judge) outcome(name string) int {
-	best := caseAbsent
-	for _, suite := range j.required {
-		e := j.evidence[suite.Name]
-		for _, m := range e.matches {
-			if slices.ContainsFunc(m.Failed, func(id string) bool { return result.MatchCase(name, id) }) {
-				return caseFailed
-			}
-		}
-		for _, listed := range e.cases {
-			if best < casePassed && result.MatchCase(name, listed.ID) {
-				if best = casePassed; listed.Skipped {
-					best = caseSkipped
-				}
-			}
-		}
-	}
-	return best
 }

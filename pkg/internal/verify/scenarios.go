@@ -10,7 +10,7 @@ import (
 )
 
 // checkScenarios traces each scenario of the specs that the diff touches to the cases that cover it.
-func (j *judge) checkScenarios(covers []config.Scenario) {
+func (j *judge) checkScenarios(covers []config.Scenario, outcomes *outcomes) {
 	var traced, passing config.Globs
 	for _, s := range j.live() {
 		for _, level := range s.levels {
@@ -22,22 +22,23 @@ func (j *judge) checkScenarios(covers []config.Scenario) {
 			}
 		}
 	}
-	for _, path := range paths(j.head.deltas, func(d git.Delta) bool { return d.New.IsRegular() && traced.Match(d.Path) }) {
+	covering := map[string][]string{}
+	for _, cover := range covers {
+		covering[cover.Name] = append(covering[cover.Name], cover.Cases...)
+	}
+	moved := renamed(j.head.deltas, traced.Match)
+	for _, path := range paths(j.head.deltas, func(d git.Delta) bool {
+		return d.New.IsRegular() && traced.Match(d.Path) && d.Old.ID != d.New.ID && !moved(d) && !j.hasLanded(d.Path)
+	}) {
 		for _, scenario := range config.ScenariosIn(path, j.source(j.lookup(j.Tree, path))) {
-			var cases []string
-			for _, cover := range covers {
-				if cover.Name == scenario.Name {
-					cases = append(cases, cover.Cases...)
-				}
-			}
 			j.checked.scenarios = true
-			j.checkScenario(finding.Finding{Path: path, Line: scenario.Line, Subject: scenario.Name}, cases, passing.Match(path))
+			j.checkScenario(finding.Finding{Path: path, Line: scenario.Line, Subject: scenario.Name}, covering[scenario.Name], passing.Match(path), outcomes)
 		}
 	}
 }
 
-func (j *judge) checkScenario(f finding.Finding, cases []string, mustPass bool) {
-	notPassed := slices.DeleteFunc(slices.Clone(cases), func(name string) bool { return j.outcome(name) == casePassed })
+func (j *judge) checkScenario(f finding.Finding, cases []string, mustPass bool, outcomes *outcomes) {
+	notPassed := slices.DeleteFunc(slices.Clone(cases), func(name string) bool { return outcomes.of(name) == casePassed })
 	f.Code, f.Fix = finding.ScenarioUncovered, "git tenon plan cover -- "+msg.ShellWord(f.Subject)+" CASE"
 	switch {
 	case len(cases) == 0:
@@ -47,8 +48,8 @@ func (j *judge) checkScenario(f finding.Finding, cases []string, mustPass bool) 
 	case mustPass && len(notPassed) > 0:
 		f.Code, f.Fix = finding.ScenarioFailing, msg.Sprintf("mend the tests, then `%s`", "git tenon run")
 		f.Message = msg.Sprintf("scenario %q rests on cases that did not pass: %s", f.Subject, msg.List(notPassed, 10))
-	case !slices.ContainsFunc(cases, func(name string) bool { return j.outcome(name) != caseAbsent }):
-		f.Message = msg.Sprintf("scenario %q rests on cases that no suite has: %s", f.Subject, msg.List(cases, 10))
+	case !slices.ContainsFunc(cases, func(name string) bool { return outcomes.of(name) != caseAbsent }):
+		f.Message = msg.Sprintf("scenario %q rests on cases that no required suite has: %s", f.Subject, msg.List(cases, 10))
 	default:
 		return
 	}

@@ -1,10 +1,12 @@
 package verify
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/config"
 	"github.com/git-tenon/git-tenon/pkg/internal/finding"
+	"github.com/git-tenon/git-tenon/pkg/internal/git"
 	"github.com/git-tenon/git-tenon/pkg/internal/ledger"
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
 )
@@ -16,8 +18,11 @@ func (j *judge) checkSteps() {
 	for _, s := range j.live() {
 		s.Policy = []string{defaultLevel}
 		if s.change != nil && s.change.Start != nil {
-			j.resolveStep(s)
+			j.resolveStep(s, s.change.Start.Workflow, s.change.Visits[0].Entered.Path())
 			j.checkReviewedSteps(s)
+		} else if workflow, ok := j.Policy.Workflow(j.Policy.DefaultWorkflow); ok && s.change == nil && j.Step != "" {
+			// Bringing no Change must not escape the step that the verifier asks for.
+			j.resolveStep(s, workflow, config.PolicyPath)
 		}
 		for _, name := range s.Policy {
 			s.levels = append(s.levels, j.Policy.Levels[name])
@@ -26,19 +31,7 @@ func (j *judge) checkSteps() {
 	if j.Catalog == nil {
 		return
 	}
-	for _, s := range j.live() {
-		for i, level := range s.levels {
-			for _, name := range level.Suites {
-				if j.Catalog.Suite(name) == nil {
-					s.report(finding.Finding{
-						Code: finding.ConfigInvalid, Path: config.PolicyPath, Subject: name,
-						Message: msg.Sprintf("level %s requires suite %s, which the catalog does not define", s.Policy[i], name),
-						Fix:     msg.T("correct the name, or merge the base if the suite was added there"),
-					})
-				}
-			}
-		}
-	}
+	j.checkSuiteNames()
 	for i := range j.Catalog.Suites {
 		suite := &j.Catalog.Suites[i]
 		if slices.ContainsFunc(j.live(), func(s *subject) bool { return s.requires(suite.Name) }) {
@@ -56,6 +49,37 @@ func (j *judge) checkSteps() {
 	}
 }
 
+// checkSuiteNames faults the levels and known failures that name a suite which
+// the catalog lacks. A level that is not in force is the concern only of a diff
+// that could have broken it.
+func (j *judge) checkSuiteNames() {
+	edited := slices.ContainsFunc(j.head.deltas, func(d git.Delta) bool { return d.Path == config.PolicyPath })
+	dropped := func(suite string) bool {
+		return slices.ContainsFunc(j.head.catalogs, func(base *config.Catalog) bool { return base != nil && base.Suite(suite) != nil })
+	}
+	for _, level := range slices.Sorted(maps.Keys(j.Policy.Levels)) {
+		inForce := slices.ContainsFunc(j.live(), func(s *subject) bool { return slices.Contains(s.Policy, level) })
+		for _, name := range j.Policy.Levels[level].Suites {
+			if j.Catalog.Suite(name) == nil && (inForce || edited || dropped(name)) {
+				j.report(finding.Finding{
+					Code: finding.ConfigInvalid, Path: config.PolicyPath, Subject: name,
+					Message: msg.Sprintf("level %s requires suite %s, which the catalog does not define", level, name),
+					Fix:     msg.T("correct the name in .tenon/policy.toml, or merge the base if the suite was added there"),
+				})
+			}
+		}
+	}
+	for _, known := range j.known {
+		if j.Catalog.Suite(known.Suite) == nil {
+			j.report(finding.Finding{
+				Code: finding.ConfigInvalid, Path: config.KnownFailuresPath, Line: known.Line, Subject: known.Suite,
+				Message: msg.Sprintf("a known failure names suite %s, which the catalog does not define", known.Suite),
+				Fix:     msg.Sprintf("correct or remove it in .tenon/known-failures.toml; the catalog has %s", msg.List(j.Catalog.Names(), 10)),
+			})
+		}
+	}
+}
+
 func levelRequires(level config.Level, suite string) bool {
 	return level.Suites == nil || slices.Contains(level.Suites, suite)
 }
@@ -64,14 +88,14 @@ func (s *subject) requires(suite string) bool {
 	return slices.ContainsFunc(s.levels, func(level config.Level) bool { return levelRequires(level, suite) })
 }
 
-func (j *judge) resolveStep(s *subject) {
-	workflow := s.change.Start.Workflow
-	unresolved := finding.Finding{Code: finding.StepUnresolved, Path: s.change.Visits[0].Entered.Path()}
+// resolveStep adds the level of a subject's step. Findings point to path.
+func (j *judge) resolveStep(s *subject, workflow config.Workflow, path string) {
+	unresolved := finding.Finding{Code: finding.StepUnresolved, Path: path}
 	if j.Step != "" {
 		if _, ok := workflow.Step(j.Step); !ok {
 			unresolved.Subject = j.Step
 			unresolved.Message = msg.Sprintf("workflow %s has no step %q", workflow.Name, j.Step)
-			unresolved.Fix = msg.T("give `--step` a step of this Change's workflow")
+			unresolved.Fix = msg.T("correct `--step`, or start the Change with a workflow that has this step")
 			s.report(unresolved)
 			return
 		}

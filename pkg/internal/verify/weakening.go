@@ -32,24 +32,19 @@ func (j *judge) checkIntegrity() {
 	}
 	j.checked.integrity = blockFacts
 	lists := j.listChanges()
-	arrived := map[string][]string{} // the suites in which a name is new
 	for _, list := range lists {
 		removed, added := listDifference(list.before, list.after, false)
 		for _, id := range added {
-			_, name := result.SplitID(id)
-			arrived[name] = append(arrived[name], list.suite)
 			j.Verdict.Tests.Added = append(j.Verdict.Tests.Added, finding.TestCase{Suite: list.suite, Case: id})
 		}
 		for _, id := range removed {
 			j.Verdict.Tests.Removed = append(j.Verdict.Tests.Removed, finding.TestCase{Suite: list.suite, Case: id})
 		}
 	}
+	arrivals := j.arrivals(lists)
 	for _, list := range lists {
 		e := j.evidence[list.suite]
-		elsewhere := func(name string) bool {
-			return slices.ContainsFunc(arrived[name], func(suite string) bool { return suite != list.suite })
-		}
-		for _, signal := range integrity.Facts(config.CasesPath(list.suite), list.before, list.after, elsewhere) {
+		for _, signal := range j.facts(list, arrivals) {
 			// A known failure that panics can hide the tests after it.
 			hidden := e != nil && e.excused && signal.Name == "case-removed"
 			j.reportSignal(signal, ledger.Version{}, blockFacts || hidden)
@@ -58,8 +53,75 @@ func (j *judge) checkIntegrity() {
 	signals, err := integrity.Heuristics(j.diff(j.head.bases[0].Tree, j.Tree), j.readBlob, j.wasOrIsTest)
 	j.failed(err)
 	for _, signal := range signals {
-		j.reportSignal(signal, ledger.VersionOf(j.lookup(j.Tree, signal.Path)), blockAll)
+		if !j.hasLanded(signal.Path) {
+			j.reportSignal(signal, ledger.VersionOf(j.lookup(j.Tree, signal.Path)), blockAll)
+		}
 	}
+}
+
+// arrival is a case's name without its group, and whether it is skipped.
+type arrival struct {
+	name    string
+	skipped bool
+}
+
+// gains returns by how much the number of cases of each name grew in a list.
+func (l listChange) gains() map[arrival]int {
+	gains := map[arrival]int{}
+	for step, cases := range map[int]result.CaseList{-1: l.before, +1: l.after} {
+		for _, c := range cases {
+			_, name := result.SplitID(c.ID)
+			gains[arrival{name, c.Skipped}] += step
+		}
+	}
+	return gains
+}
+
+// arrivals counts the names that the required suites gained. Nothing holds any
+// other suite's list to a run, so a case that moves there is as good as removed.
+func (j *judge) arrivals(lists []listChange) map[arrival]int {
+	all := map[arrival]int{}
+	for _, list := range lists {
+		if !slices.Contains(j.claimants, j.Catalog.Suite(list.suite)) {
+			continue
+		}
+		gains := list.gains()
+		for key, n := range gains {
+			// A case that is no longer skipped, or newly so, was there before.
+			all[key] += max(0, n+min(0, gains[arrival{key.name, !key.skipped}]))
+		}
+	}
+	return all
+}
+
+// facts returns the signals of one list. Each arrival in another suite accounts
+// for one departure, and is used up; a skipped one only for a case that was skipped.
+func (j *judge) facts(list listChange, arrivals map[arrival]int) []integrity.Signal {
+	path, gains := config.CasesPath(list.suite), list.gains()
+	signals := integrity.Facts(path, list.before, list.after, func(name string) bool {
+		key := arrival{name, false}
+		if arrivals[key] == 0 && gains[key] >= 0 {
+			key.skipped = true
+		}
+		moved := arrivals[key] > 0
+		if moved {
+			arrivals[key]--
+		}
+		return moved
+	})
+	tipList := j.lookup(j.tipTree, path)
+	if len(signals) == 0 || !tipList.Exists() || tipList == j.lookup(j.head.bases[0].Tree, path) {
+		return signals
+	}
+	// What the tip has lost since the merge-base was approved there.
+	tip, landed := j.caseList(j.tipTree, list.suite), map[string]bool{}
+	for _, signal := range integrity.Facts(path, list.before, tip, nil) {
+		landed[signal.Subject] = true
+	}
+	for _, signal := range integrity.Facts(path, tip, list.after, nil) {
+		delete(landed, signal.Subject)
+	}
+	return slices.DeleteFunc(signals, func(signal integrity.Signal) bool { return landed[signal.Subject] })
 }
 
 // strictness returns what the strictest level in force makes errors.
@@ -116,9 +178,7 @@ func (j *judge) listChanges() []listChange {
 		}
 		if suite != nil {
 			// A case that became volatile left the list by an approved edit of the catalog.
-			list.before = slices.DeleteFunc(list.before, func(c result.ListedCase) bool {
-				return slices.ContainsFunc(suite.Volatile, func(pattern string) bool { return result.MatchCase(pattern, c.ID) })
-			})
+			list.before = slices.DeleteFunc(list.before, func(c result.ListedCase) bool { return volatileIn(suite, c.ID) })
 		}
 		lists = append(lists, list)
 	}
@@ -129,13 +189,15 @@ func (j *judge) listChanges() []listChange {
 // error drops every case, and the failure already blocks.
 func (j *judge) cutShort(e *evidence) bool {
 	if len(e.matches) > 0 {
-		return !e.excused && slices.ContainsFunc(e.matches, func(m *match) bool { return m.Totals.Failed > 0 || m.TimedOut })
+		return !e.excused && slices.ContainsFunc(e.matches, func(m *match) bool { return brokeOff(m.record) })
 	}
 	digest := e.cases.Digest()
 	return slices.ContainsFunc(j.records(e.suite.Name), func(runs []record) bool {
-		return runs[0].Cases == digest && (runs[0].Totals.Failed > 0 || runs[0].TimedOut)
+		return runs[0].Cases == digest && brokeOff(runs[0])
 	})
 }
+
+func brokeOff(r record) bool { return r.Totals.Failed > 0 || r.TimedOut || r.ExitCode != 0 }
 
 // listDifference returns the cases that only one of two lists has.
 func listDifference(before, after result.CaseList, bySkip bool) (removed, added []string) {
