@@ -65,7 +65,7 @@ func (w *workspace) defaultBase(h head) (base, error) {
 			continue
 		case err != nil:
 			return base{}, err
-		case full == "refs/heads/"+w.repo.Branch():
+		case w.isOnBranch(h, full, tip):
 			return w.ownBase(h)
 		case name == "origin/HEAD":
 			name = strings.TrimPrefix(full, "refs/remotes/")
@@ -73,6 +73,17 @@ func (w *workspace) defaultBase(h head) (base, error) {
 		return base{name: name, tip: tip}, nil
 	}
 	return w.ownBase(h)
+}
+
+// isOnBranch reports whether head belongs to a local branch, which is then no base for it.
+func (w *workspace) isOnBranch(h head, ref string, tip git.ID) bool {
+	if h.ref == ref || ref != "refs/heads/"+w.repo.Branch() {
+		return h.ref == ref && strings.HasPrefix(ref, "refs/heads/")
+	}
+	// Another commit may be judged from here, and a rebase has left the tip behind.
+	current, _, _ := w.repo.Resolve("HEAD")
+	held, _ := w.repo.IsAncestor(h.parents[0], tip)
+	return held || h.parents[0] == current
 }
 
 // ownBase is the base of a branch with nothing to merge into: the one that its newest Change recorded.

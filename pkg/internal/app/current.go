@@ -55,12 +55,7 @@ func (w *workspace) belongsElsewhere(change *ledger.Change) bool {
 	if branch == here || branch == "" || here == "" {
 		return false
 	}
-	refs := []string{"refs/heads/" + branch}
-	// Our own branch that lives only on the remote is this one, renamed.
-	if user, _ := w.user(); user != string(change.Start.Owner) {
-		refs = append(refs, "refs/remotes/"+cmp.Or(w.repo.Config("branch."+here+".remote"), "origin")+"/"+branch)
-	}
-	return slices.ContainsFunc(refs, func(ref string) bool {
+	holds := func(ref string) bool {
 		tip, err := w.repo.Ref(ref)
 		if err != nil {
 			return false
@@ -68,7 +63,17 @@ func (w *workspace) belongsElsewhere(change *ledger.Change) bool {
 		commit, _ := w.repo.Commit(tip)
 		dir, _ := w.repo.Lookup(commit.Tree, ledger.Dir(change.ID))
 		return dir.Exists()
-	})
+	}
+	// A rename leaves the old name behind on the remote.
+	return holds("refs/heads/"+branch) ||
+		holds("refs/remotes/"+cmp.Or(w.repo.Config("branch."+here+".remote"), "origin")+"/"+branch) && !w.wasRenamed(branch, here)
+}
+
+// wasRenamed reports whether a branch once had another name. Git writes this
+// line of the reflog in English whatever the language.
+func (w *workspace) wasRenamed(old, branch string) bool {
+	log, _ := w.repo.Git("log", "--walk-reflogs", "--format=%gs", "refs/heads/"+branch, "--").Line()
+	return strings.Contains(log, "Branch: renamed refs/heads/"+old+" to ")
 }
 
 // draft is what a command is about to add to a Change.
@@ -109,11 +114,14 @@ func (w *workspace) record(d *draft, by ledger.Author) error {
 	}
 	// Read it again under the lock: another command may have added to it.
 	change, err := w.store.Load(d.change.ID)
-	if err == nil && d.start == nil {
-		err = change.Err()
-	}
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
+	case d.start == nil && len(change.Chains) == 0:
+		return msg.Hint(msg.Errorf("Change %s left the working tree before this could be recorded", change.ID),
+			"go back to its branch, and repeat the command")
+	case d.start == nil && change.Err() != nil:
+		return change.Err()
 	}
 	by.Now = w.Now()
 	if err := w.store.Append(change, by, d.bodies, d.files); err != nil {

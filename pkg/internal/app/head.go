@@ -3,8 +3,10 @@ package app
 import (
 	"errors"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/candidate"
 	"github.com/git-tenon/git-tenon/pkg/internal/config"
@@ -19,13 +21,14 @@ type head struct {
 	name     string // as the verdict shows it
 	tree     git.ID
 	parents  []git.ID            // the commits whose history it has; HEAD first
+	ref      string              // the ref that was named, if any
 	commit   git.ID              // set when it is exactly this commit
 	snapshot *candidate.Snapshot // of the working tree only
 }
 
 // commitHead returns a revision as a head.
 func (w *workspace) commitHead(rev string) (head, error) {
-	id, _, err := w.repo.Resolve(rev)
+	id, ref, err := w.repo.Resolve(rev)
 	if errors.Is(err, git.ErrNotFound) && rev == "HEAD" {
 		err = msg.Hint(msg.Errorf("this branch has no commits yet"),
 			"evidence is measured from a commit: make one first, as with `git commit --allow-empty -m start`")
@@ -34,7 +37,7 @@ func (w *workspace) commitHead(rev string) (head, error) {
 		return head{}, err
 	}
 	commit, err := w.repo.Commit(id)
-	return head{name: string(id), tree: commit.Tree, parents: []git.ID{id}, commit: id}, err
+	return head{name: string(id), tree: commit.Tree, parents: []git.ID{id}, ref: ref, commit: id}, err
 }
 
 // indexHead returns what `git commit` would commit.
@@ -98,9 +101,17 @@ func (w *workspace) outputs() config.Globs {
 	return catalog.Outputs()
 }
 
-// readFile reads a configuration file of the working tree, up to just past the size limit.
+// readFile reads a configuration file of the working tree, up to just past the
+// size limit. One that a sparse checkout leaves out comes from the index.
 func (w *workspace) readFile(name string) ([]byte, error) {
 	file, err := os.Open(filepath.Join(w.repo.Root, name))
+	if errors.Is(err, fs.ErrNotExist) && w.repo.ConfigBool("core.sparseCheckout") {
+		// A line is "S MODE ID STAGE\tPATH" for a file that is left out.
+		line, _ := w.repo.Git("--literal-pathspecs", "ls-files", "-t", "--stage", "--", name).Line()
+		if fields := strings.Fields(line); len(fields) > 2 && fields[0] == "S" {
+			return w.repo.Blob(git.ID(fields[2]), config.MaxSize)
+		}
+	}
 	if err != nil {
 		return nil, err
 	}

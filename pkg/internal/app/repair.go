@@ -30,7 +30,7 @@ func (e *Env) Repair(ctx context.Context) error {
 			return err
 		}
 		for _, change := range before.Changes {
-			if err := w.repairChange(before, change.ID, by); err != nil {
+			if err := w.repairChange(before, change, by); err != nil {
 				return err
 			}
 		}
@@ -62,12 +62,15 @@ func (w *workspace) resetIntruders(s *state, by ledger.Author) error {
 	return nil
 }
 
-func (w *workspace) repairChange(s *state, id string, by ledger.Author) error {
-	mended, err := w.store.Repair(id, by, nil)
-	if err != nil {
-		return err
+func (w *workspace) repairChange(s *state, judged *ledger.Change, by ledger.Author) error {
+	id, mended := judged.ID, &ledger.Mended{}
+	if len(judged.Faults()) > 0 || len(s.having(finding.SignatureInvalid)) > 0 {
+		var err error
+		if mended, err = w.store.Repair(id, by, nil); err != nil {
+			return err
+		}
+		w.printMended(id, mended)
 	}
-	w.printMended(id, mended)
 	change, err := w.store.Load(id)
 	if err != nil || len(change.Faults()) > 0 {
 		return err

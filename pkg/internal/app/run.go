@@ -66,7 +66,7 @@ func (w *workspace) run(o RunOptions) error {
 	if len(replays) == 0 && stopped != nil {
 		return stopped
 	}
-	return cmp.Or(stopped, w.reportRuns(s, o, replays))
+	return cmp.Or(stopped, w.reportRuns(s, at, o, replays))
 }
 
 // surveyToRun judges the working tree, and picks the suites to run.
@@ -83,10 +83,18 @@ func (w *workspace) surveyToRun(o RunOptions) (*state, []*config.Suite, error) {
 		}
 	}
 	stale, err := s.staleSuites(o)
-	if err == nil && s.base.own && len(stale) > 0 && o.Change == "" {
-		s, err = w.advance(s, false)
+	if err != nil || !s.base.own || len(stale) == 0 || o.Change != "" {
+		return s, stale, err
 	}
-	return s, stale, err
+	if s, err = w.advance(s, false); err != nil {
+		return nil, nil, err
+	}
+	// From the new base, an edit that only undoes an earlier one calls for a run too.
+	chosen, err := s.chosenSuites(o.Suites)
+	return s, slices.DeleteFunc(chosen, func(suite *config.Suite) bool {
+		return s.summary(suite.Name).State != finding.SuiteNotRun &&
+			!slices.ContainsFunc(stale, func(other *config.Suite) bool { return other.Name == suite.Name })
+	}), err
 }
 
 // chosenSuites returns the named suites, or else the required ones.
@@ -195,12 +203,8 @@ func (w *workspace) newActivity(s *state, change *ledger.Change) (*ledger.Activi
 }
 
 // reportRuns says where each suite stands now, by the same judge as verify.
-func (w *workspace) reportRuns(s *state, o RunOptions, replays []*verify.Replay) error {
-	in := verify.Input{Replays: map[string]*verify.Replay{}, Also: o.Suites}
-	for _, replay := range replays {
-		replay.Recorded, in.Replays[replay.Run.Name] = true, replay
-	}
-	s, err := w.judge(s.head, s.base, in)
+func (w *workspace) reportRuns(s *state, at *site, o RunOptions, replays []*verify.Replay) error {
+	s, err := w.judgeRuns(s, at, o, replays)
 	if err != nil {
 		return err
 	}
@@ -211,7 +215,13 @@ func (w *workspace) reportRuns(s *state, o RunOptions, replays []*verify.Replay)
 		finding.TestFailed, finding.NoTestsRan, finding.ReportMissing, finding.ReportUnreadable, finding.ExitReportMismatch,
 		finding.WorkspaceChanged, finding.KnownFailureExpired, finding.RegisteredTestNotExecuted,
 		finding.CoverageBelow, finding.BenchmarkRegression, finding.FlakyOverLimit, finding.TestIntegrity,
+		finding.RecordChainBroken, finding.RecordMisplaced, finding.RecordInconsistent, finding.ChangeUnreadable,
 	))))
+	// A suite may have written, or someone edited, the inputs of one that had already run.
+	overtaken := slices.DeleteFunc(errorsAmong(s.having(finding.CandidateMismatch)), func(f finding.Finding) bool {
+		return !concerns(f.Subject) || at.refusal(s, s.Catalog.Suite(f.Subject)) != nil
+	})
+	w.show(distinct(overtaken))
 	if len(replays) == 0 {
 		w.say("nothing to run; `git tenon run --force` runs the suites anyway")
 	} else {
@@ -220,10 +230,38 @@ func (w *workspace) reportRuns(s *state, o RunOptions, replays []*verify.Replay)
 			w.say("it includes untracked files, which must be committed with it: %s", msg.List(untracked, 10))
 		}
 	}
-	if slices.ContainsFunc(suites, func(suite finding.Suite) bool { return suite.State == finding.SuiteFailed }) {
+	if len(overtaken) > 0 || slices.ContainsFunc(suites, func(suite finding.Suite) bool { return suite.State == finding.SuiteFailed }) {
 		return ErrFailed
 	}
 	return nil
+}
+
+// judgeRuns judges the working tree as the suites left it. If they left it as
+// they found it, that needs no second look at it.
+func (w *workspace) judgeRuns(s *state, at *site, o RunOptions, replays []*verify.Replay) (*state, error) {
+	h, in := s.head, verify.Input{Replays: map[string]*verify.Replay{}}
+	if at.tree != h.tree {
+		var err error
+		if h, err = w.worktreeHead(); err != nil {
+			return nil, err
+		}
+		after, err := w.judge(h, s.base, verify.Input{})
+		if err == nil {
+			err = after.obstacle(finding.TestCatalogMissing, finding.ConfigInvalid)
+		}
+		if err != nil {
+			return nil, err
+		}
+		s, replays = after, slices.DeleteFunc(slices.Clone(replays), func(replay *verify.Replay) bool {
+			suite := after.Catalog.Suite(replay.Run.Name)
+			return suite == nil || after.Fresh(suite) == nil && len(replay.Run.Changed) == 0
+		})
+	}
+	in.Also = slices.DeleteFunc(slices.Clone(o.Suites), func(name string) bool { return s.Catalog.Suite(name) == nil })
+	for _, replay := range replays {
+		replay.Recorded, in.Replays[replay.Run.Name] = true, replay
+	}
+	return w.judge(h, s.base, in)
 }
 
 // distinct drops the findings that only repeat another Change's.

@@ -135,12 +135,17 @@ func loadChain(source Source, change, user string) (*Chain, error) {
 		}
 	}
 	sortEntries(c.Entries)
-	c.Head = string(bytes.TrimSpace(bytes.TrimPrefix(head, []byte("\ufeff"))))
+	c.Head = headText(head)
 	// A damaged entry also leaves a gap, which would only repeat the fault.
 	if len(c.Faults) == 0 && len(files) > 0 {
 		c.checkLinks()
 	}
 	return c, nil
+}
+
+// headText returns what a head file says, however an editor saved it.
+func headText(data []byte) string {
+	return string(bytes.TrimSpace(bytes.TrimPrefix(data, []byte("\ufeff"))))
 }
 
 func sortEntries(entries []*Entry) {

@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"io/fs"
@@ -11,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/config"
 	"github.com/git-tenon/git-tenon/pkg/internal/git"
@@ -34,7 +34,8 @@ type repairer struct {
 	Mended
 	id     string
 	by     Author
-	spares []Source // where lost entries may be found
+	spares []Source   // where lost entries may be found
+	commit git.Commit // HEAD
 }
 
 // Repair makes a Change whole again, as far as the copies in the git directory
@@ -77,6 +78,9 @@ func (s *Store) Repair(id string, by Author, heads map[string]string) (*Mended, 
 			return nil, err
 		}
 	}
+	if len(r.Lost) > 0 {
+		return &r.Mended, nil // damage that stays is not ours to stage
+	}
 	return &r.Mended, s.repo.Stage(Dir(id))
 }
 
@@ -88,18 +92,17 @@ func (s *Store) newRepairer(id string, by Author) *repairer {
 
 // findSpares gathers the copies, and every commit on any ref that touched the Change.
 func (r *repairer) findSpares() error {
-	r.spares = []Source{OnDisk(copiesRoot(r.repo))}
+	r.spares, r.commit = []Source{OnDisk(copiesRoot(r.repo))}, r.headCommit()
 	out, err := r.repo.Git("rev-list", "--full-history", "--ignore-missing", "--max-count=1000",
 		"HEAD", "MERGE_HEAD", "ORIG_HEAD", "--branches", "--remotes", "--reflog", "--", Dir(r.id)).Output()
-	if err != nil {
+	// Git stops at a missing object, and what it listed until then still serves.
+	if _, stopped := errors.AsType[*git.ExitError](err); err != nil && !stopped {
 		return err
 	}
 	for line := range strings.FieldsSeq(string(out)) {
-		commit, err := r.repo.Commit(git.ID(line))
-		if err != nil {
-			return err
+		if commit, err := r.repo.Commit(git.ID(line)); err == nil {
+			r.spares = append(r.spares, InTree(r.repo, commit.Tree))
 		}
-		r.spares = append(r.spares, InTree(r.repo, commit.Tree))
 	}
 	return nil
 }
@@ -108,10 +111,7 @@ func (r *repairer) findSpares() error {
 func (r *repairer) wantOwner(wanted map[string][]string) error {
 	for _, spare := range r.spares {
 		change, err := Load(spare, r.id)
-		if err != nil {
-			return err
-		}
-		if change.Start == nil {
+		if err != nil || change.Start == nil {
 			continue
 		}
 		owner := change.Chains[0]
@@ -148,16 +148,15 @@ func (r *repairer) mendChain(user string, wanted []string) error {
 		wanted = append(wanted, e.Prev...)
 	}
 	// A conflicted head file names the ends of both sides.
-	named := slices.DeleteFunc(strings.Fields(string(head)), func(word string) bool { return !IsDigest(word) })
-	if len(named) == 0 && len(strays) > 0 {
-		named = r.copiedHead(dir)
-	}
+	named, spare := digestsIn(head), r.spareEntries(user, files)
 	wanted = append(wanted, named...)
-
-	spare, err := r.spareEntries(user, files)
-	if err != nil {
-		return err
+	if len(named) == 0 && len(files) > 0 {
+		// The newest entries may have gone with the head file.
+		committed, _ := r.repo.ReadFile(r.commit.Tree, dir+"/"+headFile, maxEntrySize)
+		known := append(r.copiedHead(dir), digestsIn(committed)...)
+		wanted = append(wanted, slices.DeleteFunc(known, func(digest string) bool { return spare[digest] == nil })...)
 	}
+
 	var lost []string
 	for ; len(wanted) > 0; wanted = wanted[1:] {
 		switch digest := wanted[0]; {
@@ -173,8 +172,13 @@ func (r *repairer) mendChain(user string, wanted []string) error {
 	sortEntries(entries)
 	sortEntries(restored)
 	ends := tips(entries)
-	// A head file that names nothing, on the chain that we last wrote, was itself the damage.
-	if len(lost) > 0 && (!slices.Equal(lost, named) || !slices.Equal(ends, r.copiedHead(dir))) {
+	// A head file that names nothing is itself the damage if the chain is the one
+	// that we last wrote, or if it came here with another chain's entries.
+	wrongHead := len(ends) > 0 && slices.Equal(ends, r.copiedHead(dir)) ||
+		slices.ContainsFunc(files, func(f file) bool {
+			return f.entry != nil && f.entry.Path() != dir+"/"+f.name && slices.Contains(named, f.entry.Digest)
+		})
+	if len(lost) > 0 && (!wrongHead || !slices.Equal(lost, named)) {
 		r.Lost = append(r.Lost, lost...)
 		return nil
 	}
@@ -206,7 +210,7 @@ func (r *repairer) finishChain(user string, entries, restored []*Entry, head []b
 	if len(ends) == 0 {
 		return os.RemoveAll(filepath.Join(r.repo.Root, dir))
 	}
-	if string(bytes.TrimSpace(head)) == ends[0] {
+	if headText(head) == ends[0] {
 		return r.write(restored, nil)
 	}
 	if !slices.Contains(r.Joined, dir) {
@@ -225,11 +229,16 @@ func (r *repairer) owns(user string, e *Entry) bool {
 }
 
 func (r *repairer) copiedHead(dir string) []string {
-	return strings.Fields(string(r.Copy(dir + "/" + headFile)))
+	return digestsIn(r.Copy(dir + "/" + headFile))
+}
+
+func digestsIn(head []byte) []string {
+	return slices.DeleteFunc(strings.Fields(headText(head)), func(word string) bool { return !IsDigest(word) })
 }
 
 // spareEntries returns a chain's entries wherever they survive, by digest.
-func (r *repairer) spareEntries(user string, onDisk []file) (map[string]*Entry, error) {
+// A spare that cannot be read is passed over, since the next may serve.
+func (r *repairer) spareEntries(user string, onDisk []file) map[string]*Entry {
 	dir, found, seen := chainDir(r.id, user), map[string]*Entry{}, map[string]bool{}
 	keep := func(f file) {
 		if r.owns(user, f.entry) && found[f.entry.Digest] == nil {
@@ -237,16 +246,10 @@ func (r *repairer) spareEntries(user string, onDisk []file) (map[string]*Entry, 
 		}
 	}
 	for _, spare := range r.spares {
-		items, err := spare(dir)
-		if err != nil {
-			return nil, err
-		}
+		items, _ := spare(dir)
 		for _, it := range items {
 			if !seen[it.name] {
-				f, err := readFile(dir, it)
-				if err != nil {
-					return nil, err
-				}
+				f, _ := readFile(dir, it)
 				keep(f)
 			}
 		}
@@ -254,7 +257,7 @@ func (r *repairer) spareEntries(user string, onDisk []file) (map[string]*Entry, 
 	for _, f := range onDisk {
 		keep(f)
 	}
-	return found, nil
+	return found
 }
 
 // setAside moves a file or directory out of the ledger and into the git directory.
@@ -265,13 +268,41 @@ func (r *repairer) setAside(name string) error {
 	}
 	err := cmp.Or(r.refuseLinks(name), os.MkdirAll(filepath.Dir(to), 0o777))
 	if err == nil {
-		err = os.Rename(from, to)
+		err = move(from, to)
 	}
 	if err != nil {
 		return msg.Errorf("cannot set %s aside: %w", name, err)
 	}
 	r.Moved = append(r.Moved, name)
 	return nil
+}
+
+// move renames a file or a directory, or copies it if the git directory is on another file system.
+func move(from, to string) error {
+	err := os.Rename(from, to)
+	if !errors.Is(err, syscall.EXDEV) {
+		return err
+	}
+	info, err := os.Lstat(from)
+	switch {
+	case err != nil:
+	case info.IsDir():
+		err = os.CopyFS(to, os.DirFS(from))
+	case info.Mode().IsRegular():
+		var data []byte
+		if data, err = os.ReadFile(from); err == nil {
+			err = os.WriteFile(to, data, 0o666)
+		}
+	default:
+		var target string
+		if target, err = os.Readlink(from); err == nil {
+			err = os.Symlink(target, to)
+		}
+	}
+	if err != nil {
+		return err
+	}
+	return os.RemoveAll(from)
 }
 
 // SetAside moves a file, if it exists, out of the ledger and into the git directory.
@@ -290,7 +321,7 @@ func (s *Store) Reset(name string, by Author, commit git.Commit) (*Mended, error
 	}
 	if landed.IsTree() {
 		r.Restored = []string{Dir(name)}
-		if err := s.repo.Git("--literal-pathspecs", "restore", "--source="+string(commit.ID), "--staged", "--worktree", "--", Dir(name)).Run(); err != nil {
+		if err := s.repo.Git("--literal-pathspecs", "restore", "--ignore-skip-worktree-bits", "--source="+string(commit.ID), "--staged", "--worktree", "--", Dir(name)).Run(); err != nil {
 			return nil, err
 		}
 	}

@@ -48,9 +48,6 @@ func OnDisk(root string) Source {
 		}
 		var items []item
 		for _, entry := range entries {
-			if entry.Name() == ".DS_Store" {
-				continue // the Finder's litter; it is judged only if git would commit it
-			}
 			found := item{name: entry.Name(), isDir: entry.IsDir()}
 			if entry.Type().IsRegular() {
 				found.read = func() ([]byte, error) {

@@ -2,10 +2,6 @@ package ledger
 
 import (
 	"context"
-	"encoding/json"
-	"errors"
-	"io/fs"
-	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -14,16 +10,11 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
-	"github.com/google/renameio/v2"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/config"
 	"github.com/git-tenon/git-tenon/pkg/internal/git"
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
 )
-
-// scratchDir holds files on their way into the ledger. It must be on the
-// working tree's file system, which the git directory need not be.
-const scratchDir = config.Dir + "/.writing"
 
 // Store is the locked ledger of a working tree.
 type Store struct {
@@ -37,7 +28,8 @@ func LockFile(ctx context.Context, repo *git.Repo, name string, waiting func()) 
 	if err := os.MkdirAll(filepath.Dir(file), 0o777); err != nil {
 		return nil, msg.Errorf("cannot write to the repository: %w", err)
 	}
-	lock := flock.New(file, flock.SetPermissions(0o666))
+	// Opened for writing, so that a read-only repository is found out before any work is done.
+	lock := flock.New(file, flock.SetPermissions(0o666), flock.SetFlag(os.O_CREATE|os.O_RDWR))
 	locked, err := lock.TryLock()
 	if err == nil && !locked {
 		waiting()
@@ -66,30 +58,81 @@ func Lock(ctx context.Context, repo *git.Repo) (*Store, error) {
 // Unlock lets other commands at the ledger.
 func (s *Store) Unlock() { _ = s.lock.Unlock() }
 
-// Interrupted reports whether a write is under way, or was cut short.
-func Interrupted(repo *git.Repo) bool {
-	_, err := os.Stat(journalPath(repo))
-	return err == nil
+// Load reads a Change from the working tree. It overlooks litter, such as an
+// editor's swap file: the judge faults that only if git would commit it.
+func (s *Store) Load(id string) (*Change, error) {
+	if err := s.checkOut(Dir(id)); err != nil {
+		return nil, err
+	}
+	return Load(func(dir string) ([]item, error) {
+		items, err := OnDisk(s.repo.Root)(dir)
+		return slices.DeleteFunc(items, isLitter), err
+	}, id)
 }
 
-// Load reads a Change from the working tree.
-func (s *Store) Load(id string) (*Change, error) { return Load(OnDisk(s.repo.Root), id) }
-
-// journal is a write that must happen whole. It is on disk before any of it is.
-type journal struct {
-	Files  []journalFile `json:"files"` // in the order of writing
-	Staged []Text        `json:"staged"`
+// isLitter reports whether a file's name is none that the ledger gives.
+func isLitter(it item) bool {
+	isEntry := strings.HasSuffix(it.name, ".json") && '0' <= it.name[0] && it.name[0] <= '9'
+	return !it.isDir && !isEntry && it.name != headFile && it.name != path.Base(config.PlanPath("x"))
 }
 
-type journalFile struct {
-	Path Text   `json:"path"`
-	Data []byte `json:"data"`
+// ownPaths returns paths that cover a Change on disk. Staging overrides the
+// ignore rules, so they leave out any litter.
+func (s *Store) ownPaths(id string) ([]string, error) {
+	var files []string
+	littered := false
+	for dirs := []string{Dir(id)}; len(dirs) > 0; dirs = dirs[1:] {
+		items, err := OnDisk(s.repo.Root)(dirs[0])
+		if err != nil {
+			return nil, err
+		}
+		for _, it := range items {
+			switch name := dirs[0] + "/" + it.name; {
+			case it.isDir:
+				dirs = append(dirs, name)
+			case isLitter(it):
+				littered = true
+			default:
+				files = append(files, name)
+			}
+		}
+	}
+	if littered {
+		return files, nil
+	}
+	return []string{Dir(id)}, nil
 }
 
-func journalPath(repo *git.Repo) string { return filepath.Join(repo.GitDir, "tenon", "journal.json") }
+// checkOut brings in the files below a directory that a sparse checkout leaves out.
+func (s *Store) checkOut(dir string) error {
+	if !s.repo.ConfigBool("core.sparseCheckout") {
+		return nil
+	}
+	out, err := s.repo.Git("--literal-pathspecs", "ls-files", "-t", "-z", "--", dir).Output()
+	var absent []byte
+	for line := range strings.SplitSeq(string(out), "\x00") {
+		if name, skipped := strings.CutPrefix(line, "S "); skipped {
+			if _, err := os.Lstat(filepath.Join(s.repo.Root, name)); err != nil {
+				absent = append(absent, name+"\x00"...)
+			}
+		}
+	}
+	if err != nil || absent == nil {
+		return err
+	}
+	// With --index git also notes that they are here, and so sees their removal.
+	return s.repo.Git("checkout-index", "--ignore-skip-worktree-bits", "--index", "-z", "--stdin").Stdin(absent).Run()
+}
 
 // copiesRoot mirrors the ledger in the git directory, where no checkout or reset reaches.
 func copiesRoot(repo *git.Repo) string { return filepath.Join(repo.CommonDir, "tenon", "copies") }
+
+// privateScratch holds files on their way into the git directory.
+func (s *Store) privateScratch() string { return filepath.Join(s.repo.GitDir, "tenon", "writing") }
+
+func (s *Store) keepCopy(name string, data []byte) error {
+	return replace(filepath.Join(copiesRoot(s.repo), name), data, s.privateScratch())
+}
 
 // Copy returns a file of a Change as this repository last wrote it, or nil.
 func (s *Store) Copy(name string) []byte {
@@ -97,82 +140,27 @@ func (s *Store) Copy(name string) []byte {
 	return data
 }
 
-// Remove deletes Changes and their copies, and stages that.
+// headCommit returns HEAD, or a commit with the empty tree if there is none to read.
+func (s *Store) headCommit() git.Commit {
+	id, _, _ := s.repo.Resolve("HEAD")
+	commit, _ := s.repo.Commit(id)
+	return commit
+}
+
+// Remove deletes Changes and their copies, and stages that, all or none.
 func (s *Store) Remove(ids []string) error {
-	dirs := make([]string, len(ids))
-	for i, id := range ids {
-		dirs[i] = Dir(id)
-		if err := errors.Join(os.RemoveAll(filepath.Join(s.repo.Root, dirs[i])), os.RemoveAll(filepath.Join(copiesRoot(s.repo), dirs[i]))); err != nil {
-			return err
-		}
+	if err := s.checkOut(config.ChangesDir); err != nil {
+		return err
 	}
-	return s.repo.Stage(dirs...)
+	j := journal{Branch: Text(s.repo.Branch())}
+	for _, id := range ids {
+		j.Removed = append(j.Removed, Text(Dir(id)))
+	}
+	return s.commit(j)
 }
 
 // Write replaces files below .tenon and stages them, all or none.
 func (s *Store) Write(files map[string][]byte) error { return s.write(nil, files) }
-
-// write stores entries, then the heads that name them and any other files.
-func (s *Store) write(entries []*Entry, files map[string][]byte) error {
-	var j journal
-	for _, e := range entries {
-		j.Files = append(j.Files, journalFile{Text(e.Path()), e.stored})
-	}
-	for _, name := range slices.Sorted(maps.Keys(files)) {
-		j.Files = append(j.Files, journalFile{Text(name), files[name]})
-	}
-	if len(j.Files) == 0 {
-		return nil
-	}
-	for _, f := range j.Files {
-		staged := f.Path
-		if id, ok := ChangeOf(string(f.Path)); ok {
-			// The whole Change, in case a reset unstaged its earlier entries.
-			staged = Text(Dir(id))
-			if err := replace(filepath.Join(copiesRoot(s.repo), string(f.Path)), f.Data, filepath.Dir(copiesRoot(s.repo))); err != nil {
-				return msg.Errorf("cannot write the evidence: %w", err)
-			}
-		}
-		if !slices.Contains(j.Staged, staged) {
-			j.Staged = append(j.Staged, staged)
-		}
-	}
-	data, err := json.Marshal(j)
-	if err == nil {
-		err = replace(journalPath(s.repo), data, filepath.Dir(journalPath(s.repo)))
-	}
-	if err != nil {
-		return msg.Errorf("cannot write the evidence: %w", err)
-	}
-	return s.apply(j)
-}
-
-// apply carries out a journal. Doing so twice is harmless.
-func (s *Store) apply(j journal) error {
-	scratch := filepath.Join(s.repo.Root, scratchDir)
-	var err error
-	for _, f := range j.Files {
-		if err = s.refuseLinks(string(f.Path)); err != nil {
-			return errors.Join(err, os.RemoveAll(scratch), os.Remove(journalPath(s.repo)))
-		}
-		if err = replace(filepath.Join(s.repo.Root, string(f.Path)), f.Data, scratch); err != nil {
-			break
-		}
-	}
-	_ = os.RemoveAll(scratch)
-	if err == nil {
-		staged := make([]string, len(j.Staged))
-		for i, name := range j.Staged {
-			staged[i] = string(name)
-		}
-		err = s.repo.Stage(staged...)
-	}
-	if err != nil {
-		return msg.Hint(msg.Errorf("cannot write the evidence: %w", err),
-			"nothing is lost: mend the cause, and the next command finishes this write")
-	}
-	return os.Remove(journalPath(s.repo))
-}
 
 // refuseLinks keeps a committed symbolic link from steering a write out of the repository.
 func (s *Store) refuseLinks(file string) error {
@@ -182,43 +170,4 @@ func (s *Store) refuseLinks(file string) error {
 		}
 	}
 	return nil
-}
-
-func (s *Store) recover() error {
-	data, err := os.ReadFile(journalPath(s.repo))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	var j journal
-	if json.Unmarshal(data, &j) != nil || len(j.Files) == 0 || !s.stillApplies(j) {
-		return errors.Join(os.RemoveAll(filepath.Join(s.repo.Root, scratchDir)), os.Remove(journalPath(s.repo)))
-	}
-	return s.apply(j)
-}
-
-// stillApplies reports whether the working tree is still the one that a journal
-// was meant for: a checkout, a pull or a clean may have come between.
-func (s *Store) stillApplies(j journal) bool {
-	first := j.Files[0]
-	exists := func(name string) bool {
-		_, err := os.Lstat(filepath.Join(s.repo.Root, name))
-		return err == nil
-	}
-	e, err := parseEntry(first.Data)
-	if err != nil {
-		return exists(string(first.Path))
-	}
-	head, _ := os.ReadFile(filepath.Join(s.repo.Root, path.Dir(e.Path()), headFile))
-	return exists(e.Path()) || slices.Contains(e.Prev, strings.TrimSpace(string(head)))
-}
-
-// replace writes a file atomically and durably, by way of a scratch directory.
-func replace(file string, data []byte, scratch string) error {
-	if err := errors.Join(os.MkdirAll(scratch, 0o777), os.MkdirAll(filepath.Dir(file), 0o777)); err != nil {
-		return err
-	}
-	return renameio.WriteFile(file, data, 0o666, renameio.WithTempDir(scratch))
 }

@@ -1,0 +1,262 @@
+package ledger
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+
+	"github.com/google/renameio/v2"
+
+	"github.com/git-tenon/git-tenon/pkg/internal/config"
+	"github.com/git-tenon/git-tenon/pkg/internal/git"
+	"github.com/git-tenon/git-tenon/pkg/internal/msg"
+)
+
+// scratchDir holds files on their way into the ledger. It must be on the
+// working tree's file system, which the git directory need not be.
+const scratchDir = config.Dir + "/.writing"
+
+// journal is a write that must happen whole. It is on disk before any of it is.
+type journal struct {
+	Branch  Text          `json:"branch"`
+	Files   []journalFile `json:"files"` // in the order of writing: entries first, a head last
+	Removed []Text        `json:"removed"`
+}
+
+type journalFile struct {
+	Path Text   `json:"path"`
+	Data []byte `json:"data"`
+	Old  []byte `json:"old"` // nil if there was no such file
+}
+
+func (f journalFile) isHead() bool { return path.Base(string(f.Path)) == headFile }
+
+func journalPath(repo *git.Repo) string { return filepath.Join(repo.GitDir, "tenon", "journal.json") }
+
+// Interrupted reports whether a write is under way, or was cut short.
+func Interrupted(repo *git.Repo) bool {
+	_, err := os.Stat(journalPath(repo))
+	return err == nil
+}
+
+// write stores entries, other files, and last the heads that name the entries.
+func (s *Store) write(entries []*Entry, files map[string][]byte) error {
+	if len(entries)+len(files) == 0 {
+		return nil
+	}
+	j, err := s.prepare(entries, files)
+	if err != nil {
+		return err
+	}
+	return s.commit(j)
+}
+
+// prepare lays out a write, and keeps a copy of its entries.
+func (s *Store) prepare(entries []*Entry, files map[string][]byte) (journal, error) {
+	j := journal{Branch: Text(s.repo.Branch())}
+	for _, e := range entries {
+		if err := s.keepCopy(e.Path(), e.stored); err != nil {
+			return j, msg.Errorf("cannot write the evidence: %w", err)
+		}
+		j.Files = append(j.Files, journalFile{Path: Text(e.Path()), Data: e.stored})
+	}
+	var heads []journalFile
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		if f := (journalFile{Path: Text(name), Data: append([]byte{}, files[name]...)}); f.isHead() {
+			heads = append(heads, f)
+		} else {
+			j.Files = append(j.Files, f)
+		}
+	}
+	j.Files = append(j.Files, heads...)
+	for i, f := range j.Files {
+		if err := s.refuseLinks(string(f.Path)); err != nil {
+			return j, err
+		}
+		j.Files[i].Old = s.onDisk(f)
+	}
+	return j, nil
+}
+
+// commit makes a write certain, and then carries it out.
+func (s *Store) commit(j journal) error {
+	if err := s.save(j); err != nil {
+		return msg.Errorf("cannot write the evidence: %w", err)
+	}
+	return s.apply(j, j.Files)
+}
+
+func (s *Store) save(j journal) error {
+	data, err := json.Marshal(j)
+	if err != nil {
+		return err
+	}
+	return replace(journalPath(s.repo), data, s.privateScratch())
+}
+
+// apply writes the files that a journal still owes, and stages all of it. Doing so twice is harmless.
+func (s *Store) apply(j journal, owed []journalFile) error {
+	err := s.putAll(owed)
+	for i := 0; i < len(j.Removed) && err == nil; i++ {
+		err = s.delete(string(j.Removed[i]))
+	}
+	if err == nil {
+		err = s.stage(j)
+	}
+	if err != nil {
+		return msg.Hint(msg.Errorf("cannot write the evidence: %w", err),
+			"nothing is lost: mend the cause, and the next command finishes this write")
+	}
+	return os.Remove(journalPath(s.repo))
+}
+
+// putAll replaces files of the working tree, in order.
+func (s *Store) putAll(files []journalFile) error {
+	scratch := filepath.Join(s.repo.Root, scratchDir)
+	if err := cmp.Or(s.refuseLinks(scratchDir), os.RemoveAll(scratch)); err != nil || len(files) == 0 {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	// What a crash leaves here must not be committed with the work.
+	if err := cmp.Or(os.MkdirAll(scratch, 0o777), os.WriteFile(filepath.Join(scratch, ".gitignore"), []byte("*\n"), 0o666)); err != nil {
+		return err
+	}
+	for _, f := range files {
+		name := string(f.Path)
+		if err := s.refuseLinks(name); err != nil {
+			return err
+		}
+		if err := replace(filepath.Join(s.repo.Root, name), f.Data, scratch); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// delete removes a directory of the ledger, and its copy.
+func (s *Store) delete(dir string) error {
+	if err := s.refuseLinks(dir); err != nil {
+		return err
+	}
+	return cmp.Or(os.RemoveAll(filepath.Join(s.repo.Root, dir)), os.RemoveAll(filepath.Join(copiesRoot(s.repo), dir)))
+}
+
+// stage stages what a journal wrote. The copies of heads and plans are made
+// only now, so that they never tell of a write that was discarded.
+func (s *Store) stage(j journal) error {
+	var paths, changes []string
+	for _, dir := range j.Removed {
+		paths = append(paths, string(dir))
+	}
+	for _, f := range j.Files {
+		name := string(f.Path)
+		id, inLedger := ChangeOf(name)
+		if !inLedger {
+			paths = append(paths, name)
+			continue
+		}
+		if changes = append(changes, id); f.isHead() || name == config.PlanPath(id) {
+			if err := s.keepCopy(name, f.Data); err != nil {
+				return err
+			}
+		}
+	}
+	// The whole Change, in case a reset unstaged its earlier entries.
+	for _, id := range slices.Compact(changes) {
+		own, err := s.ownPaths(id)
+		if err != nil {
+			return err
+		}
+		paths = append(paths, own...)
+	}
+	return s.repo.Stage(paths...)
+}
+
+// recover finishes or discards the write that a crash cut short, if any.
+func (s *Store) recover() error {
+	data, err := os.ReadFile(journalPath(s.repo))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	_ = os.RemoveAll(s.privateScratch())
+	var j journal
+	switch {
+	case json.Unmarshal(data, &j) != nil:
+		return s.discard(journal{})
+	case len(j.Files) > 0 && s.isWritten(j.Files[len(j.Files)-1]):
+		return s.apply(j, nil)
+	case s.stillApplies(j):
+		return s.apply(j, j.Files)
+	}
+	return s.discard(j)
+}
+
+// onDisk returns what the working tree has in a file's place, or nil.
+func (s *Store) onDisk(f journalFile) []byte {
+	name := filepath.Join(s.repo.Root, string(f.Path))
+	if info, err := os.Lstat(name); err != nil || !info.Mode().IsRegular() {
+		return nil
+	}
+	data, _ := os.ReadFile(name)
+	return data
+}
+
+func sameFile(a, b []byte) bool { return (a == nil) == (b == nil) && bytes.Equal(a, b) }
+
+func (s *Store) isWritten(f journalFile) bool {
+	return sameFile(s.onDisk(f), f.Data) && !sameFile(f.Old, f.Data)
+}
+
+// stillApplies reports whether the working tree is still the one that a journal
+// was meant for: a checkout, a pull or an edit may have come between.
+func (s *Store) stillApplies(j journal) bool {
+	samePlace := string(j.Branch) == s.repo.Branch()
+	for _, f := range j.Files {
+		if now := s.onDisk(f); !sameFile(now, f.Old) && !sameFile(now, f.Data) {
+			return false
+		}
+		samePlace = samePlace || f.isHead() && f.Old != nil
+	}
+	return samePlace
+}
+
+// discard takes back the part of a write that was done, except what has since been committed.
+func (s *Store) discard(j journal) error {
+	head := s.headCommit()
+	var back []journalFile
+	for _, f := range j.Files {
+		name := string(f.Path)
+		committed, _ := s.repo.ReadFile(head.Tree, name, int64(len(f.Data)))
+		switch {
+		case !s.isWritten(f) || sameFile(committed, f.Data) || s.refuseLinks(name) != nil:
+		case f.Old != nil:
+			back = append(back, journalFile{Path: f.Path, Data: f.Old})
+		default:
+			if err := os.Remove(filepath.Join(s.repo.Root, name)); err != nil {
+				return err
+			}
+		}
+	}
+	if err := s.putAll(back); err != nil {
+		return err
+	}
+	return os.Remove(journalPath(s.repo))
+}
+
+// replace writes a file atomically and durably, by way of a scratch directory.
+func replace(file string, data []byte, scratch string) error {
+	if err := cmp.Or(os.MkdirAll(scratch, 0o777), os.MkdirAll(filepath.Dir(file), 0o777)); err != nil {
+		return err
+	}
+	return renameio.WriteFile(file, data, 0o666, renameio.WithTempDir(scratch))
+}
