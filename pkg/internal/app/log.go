@@ -69,7 +69,11 @@ func (w *workspace) loggedChanges(name string, all bool) ([]*ledger.Change, erro
 }
 
 func (w *workspace) printChange(change *ledger.Change) {
-	w.say("Change %s in step %s", change.ID, change.Current().Step)
+	if change.Start == nil {
+		w.say("Change %s", change.ID)
+	} else {
+		w.say("Change %s in step %s", change.ID, change.Current().Step)
+	}
 	table := tabwriter.NewWriter(w.Stdout, 0, 0, 2, ' ', 0)
 	for _, e := range change.Entries() {
 		what := describeEntry(e)
@@ -87,6 +91,20 @@ func (w *workspace) printChange(change *ledger.Change) {
 	w.show(faults)
 }
 
+func describeRun(run ledger.SuiteRun) string {
+	t := run.Totals
+	totals := describeTotals(finding.Suite{Passed: t.Passed, Failed: t.Failed, Skipped: t.Skipped, Flaky: t.Flaky})
+	switch {
+	case run.TimedOut:
+		return msg.Sprintf("%s: ran out of time", run.Name)
+	case run.Cases == "":
+		return msg.Sprintf("%s: no readable report, exit %d", run.Name, run.ExitCode)
+	case len(run.Changed) > 0:
+		return msg.Sprintf("%s: %s, exit %d, but its inputs changed meanwhile", run.Name, totals, run.ExitCode)
+	}
+	return msg.Sprintf("%s: %s, exit %d", run.Name, totals, run.ExitCode)
+}
+
 func describeEntry(e *ledger.Entry) string {
 	switch body := e.Body.(type) {
 	case *ledger.Start:
@@ -98,9 +116,7 @@ func describeEntry(e *ledger.Entry) string {
 	case *ledger.Run:
 		var parts []string
 		for _, run := range body.Suites {
-			t := run.Totals
-			totals := describeTotals(finding.Suite{Passed: t.Passed, Failed: t.Failed, Skipped: t.Skipped, Flaky: t.Flaky})
-			parts = append(parts, msg.Sprintf("%s: %s, exit %d", run.Name, totals, run.ExitCode))
+			parts = append(parts, describeRun(run))
 		}
 		return strings.Join(parts, "; ")
 	case *ledger.Review:

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/config"
@@ -23,6 +24,11 @@ func (e *Env) Repair(ctx context.Context) error {
 			return err
 		}
 		before, err := w.survey("")
+		if errors.Is(err, git.ErrNotFound) && w.store.StoreAgain() == nil {
+			if before, err = w.survey(""); err == nil {
+				w.say("stored again the files whose objects git had lost")
+			}
+		}
 		if err != nil {
 			return err
 		}

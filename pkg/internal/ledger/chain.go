@@ -99,6 +99,9 @@ func readFile(dir string, it item) (f file, err error) {
 	switch {
 	case errors.Is(err, git.ErrTooLarge):
 		f.bad = msg.Errorf("it is larger than the limit of 16 MiB")
+	case errors.Is(err, git.ErrNotFound):
+		return f, msg.Hint(msg.Errorf("cannot read %s: %w", dir+"/"+it.name, err),
+			"`git tenon repair` stores it again if the working tree has it; `git fsck` shows what else is lost")
 	case err != nil:
 		return f, err
 	case it.name != headFile:

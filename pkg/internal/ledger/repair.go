@@ -305,6 +305,21 @@ func move(from, to string) error {
 	return os.RemoveAll(from)
 }
 
+// StoreAgain has git store the files below .tenon, in case it has lost their objects.
+func (s *Store) StoreAgain() error {
+	var names []byte
+	err := fs.WalkDir(os.DirFS(s.repo.Root), config.Dir, func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() && !strings.ContainsAny(name, "\r\n") {
+			names = append(names, name+"\n"...)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+	return s.repo.Git("hash-object", "-w", "--stdin-paths").Stdin(names).Run()
+}
+
 // SetAside moves a file, if it exists, out of the ledger and into the git directory.
 func (s *Store) SetAside(name string, by Author) error { return s.newRepairer("", by).setAside(name) }
 

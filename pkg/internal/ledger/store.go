@@ -120,8 +120,11 @@ func (s *Store) checkOut(dir string) error {
 	if err != nil || absent == nil {
 		return err
 	}
-	// With --index git also notes that they are here, and so sees their removal.
-	return s.repo.Git("checkout-index", "--ignore-skip-worktree-bits", "--index", "-z", "--stdin").Stdin(absent).Run()
+	if err := s.repo.Git("checkout-index", "--ignore-skip-worktree-bits", "-z", "--stdin").Stdin(absent).Run(); err != nil {
+		return err
+	}
+	// Only now does git see their removal. In the other order, a crash would look like one.
+	return s.repo.Git("update-index", "--no-skip-worktree", "-z", "--stdin").Stdin(absent).Run()
 }
 
 // copiesRoot mirrors the ledger in the git directory, where no checkout or reset reaches.
