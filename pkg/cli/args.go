@@ -20,18 +20,18 @@ var errHelp = errors.New("help requested")
 // after a positional as positionals, claim the word "help", and report
 // mistakes in English.
 func dispatch(ctx context.Context, e *app.Env, program *cli.Command, args []string) error {
-	if len(args) > 0 && args[0] == "help" {
-		args = append(slices.Clone(args[1:]), "-h")
-	}
 	if slices.Equal(args, []string{"--version"}) {
 		args = []string{"version"}
 	}
 	command, path := program, program.Name
 	for len(args) > 0 && len(command.Subcommands) > 0 && !strings.HasPrefix(args[0], "-") {
+		if args[0] == "help" {
+			args = append(slices.Clone(args[1:]), "-h")
+			continue
+		}
 		next := command.Command(args[0])
 		if next == nil {
-			return msg.Hint(msg.Errorf("unknown command %q", args[0]),
-				"did you mean `%s %s`?", path, msg.Nearest(args[0], commandNames(command)))
+			return unknownCommand(command, path, args[0])
 		}
 		command, path, args = next, path+" "+next.Name, args[1:]
 	}
@@ -76,7 +76,7 @@ func splitArgs(command *cli.Command, args []string) (flags, words []string, err 
 		}
 		at := slices.IndexFunc(command.Flags, func(f cli.Flag) bool { return slices.Contains(f.Names(), name) })
 		if at < 0 {
-			return nil, nil, unknownFlag(command, name)
+			return nil, nil, unknownFlag(command, arg)
 		}
 		_, isSwitch := command.Flags[at].(*cli.BoolFlag)
 		switch _, notBool := strconv.ParseBool(value); {
@@ -84,7 +84,8 @@ func splitArgs(command *cli.Command, args []string) (flags, words []string, err 
 			value = "true"
 		case isSwitch && notBool != nil:
 			return nil, nil, msg.Errorf("--%s takes no value", name)
-		case !hasValue && i+1 == len(args):
+		case !hasValue && (i+1 == len(args) || strings.HasPrefix(args[i+1], "--")):
+			// After an unset variable in a script, the next flag would be swallowed.
 			return nil, nil, msg.Errorf("--%s needs a value", name)
 		case !hasValue:
 			i++
@@ -95,16 +96,45 @@ func splitArgs(command *cli.Command, args []string) (flags, words []string, err 
 	return flags, words, nil
 }
 
-func unknownFlag(command *cli.Command, name string) error {
-	err := msg.Errorf("unknown flag --%s", name)
+func unknownCommand(parent *cli.Command, path, name string) error {
+	err := msg.Errorf("unknown command %q", name)
+	if meant := likelyMeant(name, commandNames(parent)); meant != "" {
+		return msg.Hint(err, "did you mean `%s %s`?", path, meant)
+	}
+	return msg.Hint(err, "`%s -h` shows the usage", path)
+}
+
+// likelyMeant returns the known word that a word is the start of or a slip for, if any.
+func likelyMeant(word string, known []string) string {
+	if at := slices.IndexFunc(known, func(name string) bool { return strings.HasPrefix(name, word) }); at >= 0 && word != "" {
+		return known[at]
+	}
+	// A slip adds or drops at most two letters.
+	nearest := msg.Nearest(word, known)
+	if len(word) > 1 && lettersNotIn(nearest, strings.ToLower(word))+lettersNotIn(strings.ToLower(word), nearest) <= 2 {
+		return nearest
+	}
+	return ""
+}
+
+func lettersNotIn(word, other string) int {
+	for _, letter := range other {
+		word = strings.Replace(word, string(letter), "", 1)
+	}
+	return len(word)
+}
+
+func unknownFlag(command *cli.Command, arg string) error {
+	typed, _, _ := strings.Cut(arg, "=")
+	err := msg.Errorf("unknown flag %s", typed)
 	var known []string
 	for _, flag := range command.Flags {
 		known = append(known, flag.Names()[0])
 	}
-	if len(known) == 0 {
-		return err
+	if meant := likelyMeant(strings.TrimLeft(typed, "-"), known); meant != "" {
+		return msg.Hint(err, "did you mean --%s?", meant)
 	}
-	return msg.Hint(err, "did you mean --%s?", msg.Nearest(name, known))
+	return err
 }
 
 // checkWords holds the positionals to the command's ArgsUsage, in which [X] is

@@ -38,5 +38,13 @@ func everydayCommands(e *app.Env) []*cli.Command {
 }
 
 func changeFlag() cli.Flag {
-	return &cli.StringFlag{Name: "change", Usage: msg.T("use the Change that starts with `NAME`, not the current one")}
+	return &cli.StringFlag{
+		Name: "change", Usage: msg.T("use the Change that starts with `NAME`, not the current one"),
+		Action: func(_ *cli.Context, name string) error {
+			if name == "" {
+				return msg.Errorf("--%s needs a value", "change")
+			}
+			return nil
+		},
+	}
 }

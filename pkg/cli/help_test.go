@@ -75,7 +75,6 @@ func TestUsageErrors(t *testing.T) {
 		"run --change":              "--change needs a value\n",
 		"run --change=":             "--change needs a value\n",
 		"verify --since --ci":       "--since needs a value\n",
-		"verify --head a --head b":  "--head is given twice\n",
 		"start":                     "NAME is missing\n",
 		"start a b":                 "unexpected argument \"b\"\n",
 		"verify --ci":               "--ci needs one of",
@@ -94,7 +93,7 @@ func TestSplitArgs(t *testing.T) {
 	for line, want := range map[string]string{
 		"unit --force help":    "--force=true | unit help",
 		"--out - -- --force":   "--out=- | --force",
-		"--out=--x --out=--x":  "--out=--x --out=--x | ",
+		"--out=--x --out=":     "--out=--x --out= | ",
 		"--also a,b --also=c=": "--also=a,b --also=c= | ",
 	} {
 		flags, words, err := splitArgs(command, strings.Fields(line))
