@@ -51,28 +51,16 @@ func (w *workspace) remoteOf(ref string) string {
 // defaultBase finds the base when none is given. It never comes from a
 // committed file, which the branch could edit.
 func (w *workspace) defaultBase(h head) (base, error) {
-	names := []string{"origin/HEAD", "origin/main", "origin/master", "main", "master"}
-	configured := w.repo.Config("tenon.base")
-	if configured != "" {
-		names = []string{configured}
+	b, ref, err := w.namedBase()
+	switch {
+	case err != nil && w.repo.Config("tenon.base") != "":
+		return base{}, msg.Hint(err, "git config tenon.base names it")
+	case err != nil:
+		return base{}, err
+	case ref == "" || w.isOnBranch(h, ref, b.tip):
+		return w.ownBase(h)
 	}
-	for _, name := range names {
-		tip, full, err := w.resolveRef(name)
-		switch {
-		case err != nil && configured != "":
-			return base{}, msg.Hint(err, "git config tenon.base names it")
-		case errors.Is(err, git.ErrNotFound), configured == "" && strings.HasPrefix(full, "refs/tags/") && err == nil:
-			continue
-		case err != nil:
-			return base{}, err
-		case w.isOnBranch(h, full, tip):
-			return w.ownBase(h)
-		case name == "origin/HEAD":
-			name = strings.TrimPrefix(full, "refs/remotes/")
-		}
-		return base{name: name, tip: tip}, nil
-	}
-	return w.ownBase(h)
+	return b, nil
 }
 
 // isOnBranch reports whether head belongs to a local branch, which is then no base for it.

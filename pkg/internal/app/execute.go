@@ -173,13 +173,7 @@ func (w *workspace) describeCoverage(at *site, suite *config.Suite, report *resu
 			return paths
 		},
 	})
-	coverage := &ledger.Coverage{Covered: report.Covered, Total: report.Total, Languages: []string{}}
-	for path := range report.Files {
-		if language := result.Language(path); language != "" {
-			coverage.Languages = including(coverage.Languages, language)
-		}
-	}
-	slices.Sort(coverage.Languages)
+	coverage := &ledger.Coverage{Covered: report.Covered, Total: report.Total, Languages: append([]string{}, report.Languages()...)}
 	for _, d := range deltas {
 		lines, ok := files[d.Path]
 		switch {

@@ -75,12 +75,8 @@ func (w *workspace) surveyToRun(o RunOptions) (*state, []*config.Suite, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	for _, change := range s.Changes {
-		if len(change.Faults()) == 0 {
-			if err := w.reconcileAnchors(change.ID); err != nil {
-				return nil, nil, err
-			}
-		}
+	if s, err = w.reconciled(s); err != nil {
+		return nil, nil, err
 	}
 	stale, err := s.staleSuites(o)
 	if err != nil || !s.base.own || len(stale) == 0 || o.Change != "" {
@@ -95,6 +91,28 @@ func (w *workspace) surveyToRun(o RunOptions) (*state, []*config.Suite, error) {
 		return s.summary(suite.Name).State != finding.SuiteNotRun &&
 			!slices.ContainsFunc(stale, func(other *config.Suite) bool { return other.Name == suite.Name })
 	}), err
+}
+
+// reconciled brings the Changes in step with their anchors, and surveys again if that restored records.
+func (w *workspace) reconciled(s *state) (*state, error) {
+	restored := false
+	for _, change := range s.Changes {
+		if len(change.Faults()) > 0 {
+			continue
+		}
+		if err := w.reconcileAnchors(change.ID); err != nil {
+			return nil, err
+		}
+		now, err := w.store.Load(change.ID)
+		if err != nil {
+			return nil, err
+		}
+		restored = restored || len(now.Entries()) != len(change.Entries())
+	}
+	if restored {
+		return w.surveyToWrite()
+	}
+	return s, nil
 }
 
 // chosenSuites returns the named suites, or else the required ones.
@@ -166,7 +184,8 @@ func (w *workspace) recordRuns(s *state, change *ledger.Change, by ledger.Author
 	if err := w.syncPlan(s, d); err != nil {
 		return err
 	}
-	if activity, err := w.newActivity(s, d.change); err != nil {
+	activity, err := w.newActivity(s, d.change)
+	if err != nil {
 		w.note("warning: the agent's activity is not recorded: %v", err)
 	} else if activity != nil {
 		d.bodies = append(d.bodies, activity)
@@ -184,22 +203,10 @@ func (w *workspace) recordRuns(s *state, change *ledger.Change, by ledger.Author
 	if len(replays) == 0 && d.start != nil && len(d.bodies) == 1 {
 		return nil
 	}
-	return w.record(d, by)
-}
-
-// newActivity sums up the warrant's decisions that a Change does not hold yet.
-func (w *workspace) newActivity(s *state, change *ledger.Change) (*ledger.Activity, error) {
-	var last *ledger.Activity
-	if user, _ := w.user(); change.Chain(user) != nil {
-		if e := change.Chain(user).Newest(ledger.KindActivity); e != nil {
-			last = e.Body.(*ledger.Activity)
-		}
+	if err = w.record(d, by); err == nil && activity != nil {
+		w.markRecorded(d.change.ID, activity)
 	}
-	base, err := w.repo.Commit(s.baseCommit())
-	if err != nil {
-		return nil, err
-	}
-	return w.activitySince(w.repo, last, base.Time)
+	return err
 }
 
 // reportRuns says where each suite stands now, by the same judge as verify.

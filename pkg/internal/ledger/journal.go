@@ -176,7 +176,7 @@ func (s *Store) stage(j journal) error {
 		}
 		paths = append(paths, own...)
 	}
-	return s.repo.Stage(paths...)
+	return s.stagePaths(paths...)
 }
 
 // recover finishes or discards the write that a crash cut short, if any.

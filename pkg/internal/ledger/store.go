@@ -120,11 +120,24 @@ func (s *Store) checkOut(dir string) error {
 	if err != nil || absent == nil {
 		return err
 	}
-	if err := s.repo.Git("checkout-index", "--ignore-skip-worktree-bits", "-z", "--stdin").Stdin(absent).Run(); err != nil {
-		return err
+	return s.repo.Git("checkout-index", "--ignore-skip-worktree-bits", "-z", "--stdin").Stdin(absent).Run()
+}
+
+// stagePaths is Repo.Stage, which cannot stage the removal of a path outside a sparse checkout.
+func (s *Store) stagePaths(paths ...string) error {
+	var gone []byte
+	for _, name := range paths {
+		if _, err := os.Lstat(filepath.Join(s.repo.Root, name)); err != nil && s.repo.ConfigBool("core.sparseCheckout") {
+			gone = append(gone, name+"\x00"...)
+		}
 	}
-	// Only now does git see their removal. In the other order, a crash would look like one.
-	return s.repo.Git("update-index", "--no-skip-worktree", "-z", "--stdin").Stdin(absent).Run()
+	if gone != nil {
+		if err := s.repo.Git("--literal-pathspecs", "rm", "-rfq", "--cached", "--sparse", "--ignore-unmatch",
+			"--pathspec-from-file=-", "--pathspec-file-nul").Stdin(gone).Run(); err != nil {
+			return err
+		}
+	}
+	return s.repo.Stage(paths...)
 }
 
 // copiesRoot mirrors the ledger in the git directory, where no checkout or reset reaches.
@@ -152,9 +165,6 @@ func (s *Store) headCommit() git.Commit {
 
 // Remove deletes Changes and their copies, and stages that, all or none.
 func (s *Store) Remove(ids []string) error {
-	if err := s.checkOut(config.ChangesDir); err != nil {
-		return err
-	}
 	j := journal{Branch: Text(s.repo.Branch())}
 	for _, id := range ids {
 		j.Removed = append(j.Removed, Text(Dir(id)))
