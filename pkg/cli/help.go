@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"text/tabwriter"
 
 	"github.com/urfave/cli/v2"
 
@@ -23,7 +22,7 @@ func printHelp(w io.Writer, path string, command *cli.Command) {
 	synopsis = append(synopsis, strings.Fields(command.ArgsUsage)...)
 	fmt.Fprintf(w, "%s\n\n%s\n", msg.Sprintf("usage: %s", strings.Join(synopsis, " ")), command.Usage)
 
-	table := tabwriter.NewWriter(w, 0, 0, 3, ' ', 0)
+	table := msg.NewTable(w, 3)
 	if names := commandNames(command); len(names) > 0 {
 		fmt.Fprintf(table, "\n%s\n", msg.T("Commands:"))
 		for _, name := range names {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/finding"
@@ -74,7 +73,7 @@ func (w *workspace) printChange(change *ledger.Change) {
 	} else {
 		w.say("Change %s in step %s", change.ID, change.Current().Step)
 	}
-	table := tabwriter.NewWriter(w.Stdout, 0, 0, 2, ' ', 0)
+	table := msg.NewTable(w.Stdout, 2)
 	for _, e := range change.Entries() {
 		what := describeEntry(e)
 		if e.Signature != "" {

@@ -75,6 +75,9 @@ func (w *workspace) surveyToRun(o RunOptions) (*state, []*config.Suite, error) {
 	if err != nil {
 		return nil, nil, err
 	}
+	if len(s.Catalog.Suites) == 0 {
+		return nil, nil, msg.Hint(msg.Errorf("%s defines no suite", config.CatalogPath), "`man git-tenon-config` shows how to write one")
+	}
 	if s, err = w.reconciled(s); err != nil {
 		return nil, nil, err
 	}
@@ -233,7 +236,8 @@ func (w *workspace) reportRuns(s *state, at *site, o RunOptions, replays []*veri
 		w.say("nothing to run; `git tenon run --force` runs the suites anyway")
 	} else {
 		w.say("the evidence is staged")
-		if untracked := slices.DeleteFunc(slices.Clone(s.head.snapshot.Untracked), config.IsOwn); len(untracked) > 0 {
+		isEvidence := func(path string) bool { return config.IsOwn(path) && !config.IsProtected(path) }
+		if untracked := slices.DeleteFunc(slices.Clone(s.head.snapshot.Untracked), isEvidence); len(untracked) > 0 {
 			w.say("it includes untracked files, which must be committed with it: %s", msg.List(untracked, 10))
 		}
 	}

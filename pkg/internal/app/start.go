@@ -2,12 +2,17 @@ package app
 
 import (
 	"context"
+	"strings"
 
+	"github.com/git-tenon/git-tenon/pkg/internal/msg"
 	"github.com/git-tenon/git-tenon/pkg/internal/verify"
 )
 
 // Start opens a new Change.
 func (e *Env) Start(ctx context.Context, name, workflow string) error {
+	if strings.TrimSpace(name) == "" {
+		return msg.Errorf("%s is missing", "NAME")
+	}
 	return e.within(ctx, func(w *workspace) error {
 		by, err := w.author()
 		if err != nil {

@@ -49,6 +49,9 @@ func (w *workspace) close() {
 }
 
 func (w *workspace) needWorktree() error {
+	if w.repo.Root == "" && w.repo.Config("core.bare") == "false" {
+		return msg.Errorf("this command works in the working tree, not in the git directory")
+	}
 	if w.repo.Root == "" {
 		return msg.Hint(msg.Errorf("this repository is bare, so it has no working tree"),
 			"`git tenon verify --head REV --since REF` works here")

@@ -228,10 +228,13 @@ func (e *evidence) summarize(failed bool) {
 
 // place returns the file that a finding on a run points to.
 func (r record) place() string {
-	if r.entry == nil {
-		return config.CatalogPath
+	switch {
+	case r.entry != nil:
+		return r.entry.Path()
+	case r.Totals.Failed > 0 && r.ExitCode != 0 && r.Cases != "":
+		return config.CasesPath(r.Name) // the tests are at fault, not the catalog
 	}
-	return r.entry.Path()
+	return config.CatalogPath
 }
 
 func texts(list []ledger.Text) []string {
