@@ -24,10 +24,10 @@ import (
 func (e *Env) besideCommit(ctx context.Context, name string, use func(*workspace, head) error) error {
 	err := e.within(ctx, func(w *workspace) error {
 		h, err := w.commitHead("HEAD")
-		if errors.Is(err, git.ErrNotFound) {
-			return nil // evidence is measured from a commit, so the first has none
-		}
 		if err != nil {
+			if _, unborn := w.repo.Ref("HEAD"); errors.Is(unborn, git.ErrNotFound) {
+				return nil // evidence is measured from a commit, so the first has none
+			}
 			return err
 		}
 		// A sparse checkout may have it in HEAD only.

@@ -35,16 +35,11 @@ func (e *Env) ExportNotes(ctx context.Context, o ExportOptions) error {
 // changeToAttach returns the Change to export. What is applied to a commit is
 // read from that commit, so that it never names evidence which the commit lacks.
 func (w *workspace) changeToAttach(o ExportOptions) (*ledger.Change, git.ID, error) {
-	h, err := w.commitHead(cmp.Or(o.Commit, "HEAD"))
-	if err != nil {
-		return nil, "", err
+	if o.Apply {
+		o.Commit = cmp.Or(o.Commit, "HEAD")
 	}
-	changes, err := w.changesToAnchor(h, AnchorOptions{Commit: o.Commit, Change: o.Change})
-	if err != nil {
-		return nil, "", err
-	}
-	newest := changes[len(changes)-1]
-	return newest, h.commit, newest.Err()
+	source, err := w.exportSource(o)
+	return source.Change, source.Commit, err
 }
 
 func (w *workspace) emit(out string, data []byte) (err error) {
