@@ -11,5 +11,7 @@ post-commit:
 pre-push:
   commands:
     tenon:
-      run: git tenon hook pre-push "{1}" "{2}"
+      # Without a file, lefthook skips this when the checked-out branch has nothing new.
+      files: git rev-parse --git-path HEAD
+      run: 'git tenon hook pre-push "{1}" "{2}" # {files}'
       use_stdin: true

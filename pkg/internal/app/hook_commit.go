@@ -1,7 +1,6 @@
 package app
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -57,7 +56,7 @@ func (e *Env) HookCommitMsg(ctx context.Context, file string) error {
 		if err != nil {
 			return err
 		}
-		comment := cmp.Or(w.repo.Config("core.commentString"), w.repo.Config("core.commentChar"), "#")
+		comment := w.commentChar()
 		// Git sets GIT_EDITOR to ":" for the hooks of a commit that opens no editor.
 		edited := os.Getenv("GIT_EDITOR") != ":" || w.repo.Config("commit.cleanup") == "strip"
 		message := hook.ParseMessage(string(text), comment, edited)
@@ -114,7 +113,7 @@ func (e *Env) HookPostCommit(ctx context.Context) error {
 // completeTrailers amends trailers into an ordinary commit that has none, and returns its id.
 func (w *workspace) completeTrailers(id git.ID, changes []*ledger.Change) (git.ID, error) {
 	commit, err := w.repo.Commit(id)
-	if err != nil || len(commit.Parents) > 1 || w.isMidOperation() || hook.ParseMessage(commit.Message, "", false).HasTrailers() {
+	if err != nil || len(commit.Parents) > 1 || w.isMidOperation() || hook.ParseMessage(commit.Message, w.commentChar(), false).HasTrailers() {
 		return id, err
 	}
 	// By now git has removed the files that mark a single cherry-pick or revert.

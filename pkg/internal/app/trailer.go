@@ -68,6 +68,10 @@ func (w *workspace) isMidOperation() bool {
 	})
 }
 
+func (w *workspace) commentChar() string {
+	return cmp.Or(w.repo.Config("core.commentString"), w.repo.Config("core.commentChar"), "#")
+}
+
 // trailersOf names a whole Change, and the head of the user's chain in it or else of the owner's.
 func (w *workspace) trailersOf(change *ledger.Change) []string {
 	user, _ := w.user()
@@ -99,7 +103,7 @@ func (w *workspace) amendTrailers(id git.ID, trailers []string) (git.ID, error) 
 		return id, err
 	}
 	headers, message, _ := bytes.Cut(raw, []byte("\n\n"))
-	text := hook.ParseMessage(string(message), "", false).With(trailers)
+	text := hook.ParseMessage(string(message), w.commentChar(), false).With(trailers)
 	if text == string(message) {
 		return id, nil
 	}

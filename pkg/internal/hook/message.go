@@ -19,21 +19,21 @@ func Trailers(change, head string) []string {
 // Message is a commit message, perhaps still with git's comments in it.
 type Message struct {
 	lines   []string // with their line ends
-	comment string   // what starts a comment; "" if there are none
+	comment string   // what starts a comment
 	first   int      // the subject's line
 	end     int      // the line after the last that will be committed
 }
 
-// ParseMessage reads a message. Comment is core.commentChar, or "" for a message
-// that is already committed. Unless it went through an editor, its first line is
-// text whatever it starts with, as in `git commit -m '#12 Fix'`.
+// ParseMessage reads a message. Comment is core.commentChar. Unless the message
+// went through an editor, its first line is text whatever it starts with, as in
+// `git commit -m '#12 Fix'`.
 func ParseMessage(text, comment string, edited bool) Message {
 	m := Message{lines: slices.Collect(strings.Lines(text)), comment: comment}
 	if comment == "auto" {
 		m.comment = chosenComment(m.lines)
 	}
 	for i, line := range m.lines {
-		if m.comment != "" && strings.TrimSpace(line) == m.comment+scissors {
+		if strings.TrimSpace(line) == m.comment+scissors {
 			break
 		}
 		if !isBlank(line) && (!m.isComment(line) || i == 0 && !edited) {
@@ -64,7 +64,7 @@ func chosenComment(lines []string) string {
 func isBlank(line string) bool { return strings.TrimSpace(line) == "" }
 
 func (m Message) isComment(line string) bool {
-	return m.comment != "" && strings.HasPrefix(line, m.comment)
+	return strings.HasPrefix(line, m.comment)
 }
 
 // Words returns the lines that someone wrote. Git aborts a commit with none, or
