@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"text/tabwriter"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/anchor"
 	"github.com/git-tenon/git-tenon/pkg/internal/git"
@@ -22,7 +21,7 @@ func (e *Env) NotesList(ctx context.Context) error {
 		if len(notes) == 0 {
 			w.note("there are no notes; `git tenon-notes fetch` gets a remote's")
 		}
-		table := tabwriter.NewWriter(w.Stdout, 0, 0, 2, ' ', 0)
+		table := msg.NewTable(w.Stdout, 2)
 		for _, note := range notes {
 			if len(note.Chains) == 0 {
 				fmt.Fprintf(table, "%s\t%s\n", note.Commit, msg.T("(a foreign note)"))
