@@ -31,11 +31,42 @@ func (r *Repo) Fetch(ref string, head ID) error {
 	if err != nil {
 		return msg.Errorf("cannot fetch %s: %w", msg.Clean(ref), err)
 	}
-	if err := r.deepen(from, ref, head); err != nil {
+	if err := r.deepen(from, func() ([]string, error) { return r.cutsInTheWay(ref, head) }); err != nil {
 		return err
 	}
 	_, _, err = r.Resolve(ref)
 	return err
+}
+
+// FetchBackTo deepens a shallow clone until all of ref's history since each of
+// some older commits is here. For one that ref never held, that is all of it.
+func (r *Repo) FetchBackTo(ref string, commits []ID) error {
+	name, _ := splitRevision(ref)
+	from, err := r.sourceOf(name)
+	if err != nil {
+		return err
+	}
+	tip, _, err := r.Resolve(ref)
+	if err != nil {
+		return err
+	}
+	return r.deepen(from, func() (ids []string, err error) {
+		for _, commit := range commits {
+			here, err := r.present([]ID{commit})
+			if err != nil {
+				return nil, err
+			}
+			cuts, err := r.cutsAbove([]ID{tip}, here)
+			if err != nil {
+				return nil, err
+			}
+			for _, id := range cuts {
+				ids = append(ids, string(id))
+			}
+		}
+		slices.Sort(ids)
+		return slices.Compact(ids), nil
+	})
 }
 
 // source says where a name comes from. With no refspecs, it is already here.
@@ -136,9 +167,9 @@ func (r *Repo) fetch(remote string, refspecs []string, options ...string) error 
 
 // deepen extends a shallow clone at the commits that hide something. Those came
 // from the remote, whereas head may be a local merge, or a ref that has moved on.
-func (r *Repo) deepen(from source, ref string, head ID) error {
+func (r *Repo) deepen(from source, inTheWay func() ([]string, error)) error {
 	for depth := firstDepth; r.Shallow() && from.remote != ""; depth *= 4 {
-		cuts, err := r.cutsInTheWay(ref, head)
+		cuts, err := inTheWay()
 		if err != nil || len(cuts) == 0 {
 			return err
 		}

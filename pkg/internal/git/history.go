@@ -66,3 +66,35 @@ func (r *Repo) LastChange(from, stop ID, path string) (ID, error) {
 	id, err := r.Git(append(args, "--", path)...).Line()
 	return ID(id), err
 }
+
+// EverHeld reports whether any commit that from reaches, and stop does not, adds
+// or removes path, on whichever side of a merge. An unknown stop is ignored. The
+// answer no is not certain if a shallow clone hides some of those commits.
+func (r *Repo) EverHeld(from, stop ID, path string) (held, certain bool, err error) {
+	stops, err := r.present([]ID{stop})
+	if err != nil {
+		return false, false, err
+	}
+	args := []string{"--literal-pathspecs", "rev-list", "--max-count=1", "--full-history", string(from)}
+	for _, id := range stops {
+		args = append(args, "^"+string(id))
+	}
+	found, err := r.Git(append(args, "--", path)...).Line()
+	if err != nil || found != "" {
+		return found != "", true, err
+	}
+	hidden, err := r.HidesHistory(from, stops)
+	return false, !hidden, err
+}
+
+// present returns those of some commits that this repository has.
+func (r *Repo) present(ids []ID) (here []ID, err error) {
+	for _, id := range ids {
+		if _, err := r.Commit(id); err == nil {
+			here = append(here, id)
+		} else if !errors.Is(err, ErrNotFound) {
+			return nil, err
+		}
+	}
+	return here, nil
+}

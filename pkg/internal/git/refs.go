@@ -152,6 +152,10 @@ func (r *Repo) resolveName(name string) (Ref, error) {
 	if err != nil || len(found) == 0 {
 		return Ref{}, err
 	}
+	if len(found) == 1 && r.posesAsRemote(name, found[0].asked) {
+		err = because(ErrAmbiguous, msg.Errorf("%s is ambiguous: here it means %s, not the remote's branch", msg.Clean(name), msg.Clean(found[0].asked)))
+		return Ref{}, msg.Hint(err, "give the whole name, such as %s", msg.ShellWord(msg.Clean("refs/remotes/"+strings.TrimPrefix(name, "remotes/"))))
+	}
 	if len(found) == 1 {
 		return found[0].Ref, nil
 	}
@@ -161,6 +165,14 @@ func (r *Repo) resolveName(name string) (Ref, error) {
 	}
 	err = because(ErrAmbiguous, msg.Errorf("%s is ambiguous: it matches %s", msg.Clean(name), strings.Join(names, ", ")))
 	return Ref{}, msg.Hint(err, "give the whole name, such as %s", msg.ShellWord(names[len(names)-1]))
+}
+
+// posesAsRemote reports whether a name such as origin/main led to a tag or a
+// local branch, as it does where the remote's branch was never fetched.
+func (r *Repo) posesAsRemote(name, full string) bool {
+	return !strings.HasPrefix(full, "refs/remotes/") && slices.ContainsFunc(r.remotes(), func(remote string) bool {
+		return strings.HasPrefix(strings.TrimPrefix(name, "remotes/"), remote+"/")
+	})
 }
 
 // askRevision leaves the rarer spellings to git, and returns no ID if it knows none.
