@@ -34,7 +34,7 @@ func (w *workspace) rerun(s *state, in verify.Input, which string) (*state, erro
 	for _, suite := range s.Verdict.Suites {
 		missing := suite.State == finding.SuiteStale || suite.State == finding.SuiteNotRun ||
 			slices.ContainsFunc(outdated, func(f finding.Finding) bool { return f.Subject == suite.Suite })
-		if missing || which == RunAll && suite.State != finding.SuiteUnaffected {
+		if missing || which == RunAll {
 			suites = append(suites, s.Catalog.Suite(suite.Suite))
 		}
 	}

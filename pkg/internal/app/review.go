@@ -54,12 +54,8 @@ func (e *Env) Review(ctx context.Context, o ReviewOptions) error {
 		case o.Action == "":
 			w.say("a reviewer approves all of this with `git tenon review acknowledge`")
 			return nil
-		case o.Action == ReviewAcknowledge && !o.Yes:
-			if err := w.confirm(); err != nil {
-				return err
-			}
 		}
-		return w.recordReview(s, o.Change, review)
+		return w.recordReview(s, o, review)
 	})
 }
 
@@ -116,6 +112,9 @@ func (w *workspace) printEdit(d git.Delta) error {
 	}
 	const context = 2
 	hunks, shown := git.DiffLines(old, now), 0
+	if len(hunks) == 0 && d.Old.Exists() && d.New.Exists() && d.Old.ID != d.New.ID {
+		w.say("only its line ends differ")
+	}
 	for i, h := range hunks {
 		first, end, next := h.OldStart-1, h.OldStart-1+h.OldLines, len(old)
 		if i+1 < len(hunks) {
@@ -161,20 +160,26 @@ func (w *workspace) confirm() error {
 	return nil
 }
 
-func (w *workspace) recordReview(s *state, name string, review *ledger.Review) error {
+func (w *workspace) recordReview(s *state, o ReviewOptions, review *ledger.Review) error {
 	by, err := w.author()
 	if err != nil {
 		return err
 	}
-	change, err := w.current(s, name)
+	change, err := w.current(s, o.Change)
 	if err != nil {
 		return err
 	}
 	// A reviewer who started a Change would own one, and so could not approve.
-	if change == nil && len(s.Changes) > 0 && review.Action == ReviewAcknowledge {
+	if change == nil && len(s.Changes) > 0 && o.Action == ReviewAcknowledge {
 		change = s.Changes[len(s.Changes)-1]
 	}
 	d, err := w.draftOn(s, change)
+	if err == nil {
+		by, err = vetted(s, by, o.Action, change == nil)
+	}
+	if err == nil && o.Action == ReviewAcknowledge && !o.Yes {
+		err = w.confirm()
+	}
 	if err != nil {
 		return err
 	}
@@ -182,27 +187,48 @@ func (w *workspace) recordReview(s *state, name string, review *ledger.Review) e
 	if err := w.record(d, by); err != nil {
 		return err
 	}
-	if review.Action == ReviewRequest {
+	if o.Action == ReviewRequest {
 		w.say("the request is staged; a reviewer answers with `git tenon review acknowledge`")
-		return nil
-	}
-	w.say("the approval is staged; commit it")
-	return w.warnIfVoid(s, d, by.User)
-}
-
-// warnIfVoid says at once what verify would say later of an approval that does not count.
-func (w *workspace) warnIfVoid(s *state, d *draft, user string) error {
-	change, err := w.store.Load(d.change.ID)
-	if err != nil {
-		return err
-	}
-	e := change.Chain(user).Newest(ledger.KindReview)
-	sig, _ := signer.Verify(e.Signature, e.Namespace(), []byte(e.Digest))
-	if d.start != nil {
-		s.Changes = append(s.Changes, change)
-	}
-	if err := s.MayApprove(user, sig); err != nil {
-		w.note("warning: it will not count: %v", err)
+	} else {
+		w.say("the approval is staged; commit it")
 	}
 	return nil
+}
+
+// vetted returns an author who writes nothing that verify would refuse: such an
+// entry would stay in the chain, and under require_signed fail it for good.
+func vetted(s *state, by ledger.Author, action string, starts bool) (ledger.Author, error) {
+	vet := func(namespace string, sig *signer.Signature) error {
+		err := s.MayRecord(by.User, sig)
+		if namespace == signer.NamespaceApprove {
+			err = s.MayApprove(by.User, sig, starts)
+		}
+		if err == nil {
+			return nil
+		}
+		err = msg.Errorf("nothing was recorded, since it would not count: %w", err)
+		if starts && action == ReviewAcknowledge {
+			return msg.Hint(err, "this branch has no Change to hold an approval; its author, or any other user, starts one with `git tenon review request`")
+		}
+		return msg.Hint(err, "git config tenon.signingKey chooses the key, and the base's allowed_signers must list it")
+	}
+	sign := by.Sign
+	switch {
+	case sign == nil && action == ReviewAcknowledge:
+		return by, vet(signer.NamespaceApprove, nil)
+	case sign == nil:
+		return by, vet(signer.NamespaceRun, nil)
+	}
+	by.Sign = func(namespace string, message []byte) (string, error) {
+		armored, err := sign(namespace, message)
+		if err != nil {
+			return "", err
+		}
+		sig, err := signer.Verify(armored, namespace, message)
+		if err != nil {
+			return "", err
+		}
+		return armored, vet(namespace, sig)
+	}
+	return by, nil
 }

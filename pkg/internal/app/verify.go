@@ -5,10 +5,12 @@ import (
 	"cmp"
 	"context"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/anchor"
 	"github.com/git-tenon/git-tenon/pkg/internal/finding"
+	"github.com/git-tenon/git-tenon/pkg/internal/git"
 	"github.com/git-tenon/git-tenon/pkg/internal/ledger"
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
 	"github.com/git-tenon/git-tenon/pkg/internal/report"
@@ -41,7 +43,7 @@ type Output struct{ Format, Path string }
 
 // Verify re-derives the verdict and reports it.
 func (e *Env) Verify(ctx context.Context, o VerifyOptions) error {
-	if want := strings.TrimPrefix(o.ExpectVersion, "v"); want != "" && !strings.HasPrefix(Version+".", want+".") {
+	if want := strings.TrimPrefix(o.ExpectVersion, "v"); o.ExpectVersion != "" && !strings.HasPrefix(Version+".", want+".") {
 		return msg.Hint(msg.Errorf("this is git tenon %s, but %s was expected", Version, o.ExpectVersion),
 			"install that version, or change --expect-version")
 	}
@@ -50,7 +52,7 @@ func (e *Env) Verify(ctx context.Context, o VerifyOptions) error {
 		if err != nil {
 			return err
 		}
-		if err := w.writeReports(s.Verdict, o); err != nil || s.Verdict.Summary.Pass {
+		if err := w.writeReports(s, o); err != nil || s.Verdict.Summary.Pass {
 			return err
 		}
 		return ErrFailed
@@ -72,17 +74,28 @@ func (w *workspace) verify(o VerifyOptions) (*state, error) {
 		return nil, err
 	}
 	in := verify.Input{Step: o.Step, Candidate: o.Candidate, RequireAnchor: o.RequireAnchor}
+	given := b
 	if o.Change != "" {
-		if in.Only, b, err = w.selectChange(h, b, o.Change); err != nil {
-			return nil, err
-		}
+		in.Only, b, err = w.selectChange(h, b, o.Change)
+	} else if b.own && o.Head != "" {
+		err = w.refuseOwnBase()
+	}
+	if err != nil {
+		return nil, err
 	}
 	s, err := w.judge(h, b, in)
+	if err == nil && o.Fetch && !s.Verdict.Summary.Pass && w.repo.Shallow() {
+		s, err = w.fetchRecordedBases(s, in, o)
+	}
 	if o.Run = sampled(o); err == nil && o.Run != "" {
 		s, err = w.rerun(s, in, o.Run)
 	}
 	if err != nil {
 		return nil, err
+	}
+	if (b.own || b != given) && b.tip != "" {
+		s.Verdict.Trust.Unverifiable = append(s.Verdict.Trust.Unverifiable,
+			msg.Sprintf("anything up to commit %s, which the branch itself names as its base", b.tip.Short()))
 	}
 	s.Verdict.Options = finding.Options{Step: o.Step, Candidate: cmp.Or(o.Candidate, verify.CandidateError), RequireAnchor: o.RequireAnchor, Run: o.Run}
 	if o.Change != "" {
@@ -91,6 +104,17 @@ func (w *workspace) verify(o VerifyOptions) (*state, error) {
 		s.Verdict.Selector.Kind = "all-open"
 	}
 	return s, nil
+}
+
+// refuseOwnBase keeps a CI checkout that lacks its base from being measured
+// from a commit of the author's choosing.
+func (w *workspace) refuseOwnBase() error {
+	branch := w.repo.Branch()
+	if w.repo.Config("remote.origin.url") == "" || branch == "main" || branch == "master" || w.repo.Config("tenon.base") != "" {
+		return nil
+	}
+	return msg.Hint(msg.Errorf("this clone has a remote, but not its default branch, so there is no base to judge against"),
+		"add --fetch, or name the base with --since")
 }
 
 func (w *workspace) chooseHead(o VerifyOptions) (head, error) {
@@ -131,7 +155,7 @@ func (w *workspace) fetch(o VerifyOptions) error {
 	if err != nil {
 		return err
 	}
-	ref := cmp.Or(o.Since, w.repo.Config("tenon.base"), "origin/HEAD")
+	ref := w.fetchedRef(o)
 	if err := w.repo.Fetch(ref, h.commit); err != nil {
 		return err
 	}
@@ -142,11 +166,45 @@ func (w *workspace) fetch(o VerifyOptions) error {
 	return nil
 }
 
-func (w *workspace) writeReports(v *finding.Verdict, o VerifyOptions) error {
-	failed := report.Write(w.Stdout, o.Format, v, report.Options{Color: wantsColor(w.Stdout)})
+func (w *workspace) fetchedRef(o VerifyOptions) string {
+	return cmp.Or(o.Since, w.repo.Config("tenon.base"), "origin/HEAD")
+}
+
+// fetchRecordedBases judges again with the commits that the runs and approvals
+// were measured from. After a rebase they lie behind the merge-base.
+func (w *workspace) fetchRecordedBases(s *state, in verify.Input, o VerifyOptions) (*state, error) {
+	var bases []git.ID
+	for _, change := range s.Changes {
+		for _, e := range change.Entries() {
+			if run, ok := e.Body.(*ledger.Run); ok {
+				bases = append(bases, run.Tested.Base)
+			} else if review := e.Approval(); review != nil {
+				bases = append(bases, review.Base)
+			}
+		}
+	}
+	if slices.Sort(bases); len(bases) == 0 {
+		return s, nil
+	}
+	if err := w.repo.FetchBackTo(w.fetchedRef(o), slices.Compact(bases)); err != nil {
+		return nil, err
+	}
+	return w.judge(s.head, s.base, in)
+}
+
+// verdictFor returns the verdict as a format needs it. Forges show an alert only on a line of the diff.
+func (s *state) verdictFor(format string) *finding.Verdict {
+	if format == "sarif" || format == "codequality" {
+		return s.Located()
+	}
+	return s.Verdict
+}
+
+func (w *workspace) writeReports(s *state, o VerifyOptions) error {
+	failed := report.Write(w.Stdout, o.Format, s.verdictFor(o.Format), report.Options{Color: wantsColor(w.Stdout)})
 	for _, file := range o.Files {
 		var data bytes.Buffer
-		err := report.Write(&data, file.Format, v, report.Options{})
+		err := report.Write(&data, file.Format, s.verdictFor(file.Format), report.Options{})
 		if err == nil {
 			// Not by a rename: CI systems hand us pipes and files that they hold open.
 			err = os.WriteFile(file.Path, data.Bytes(), 0o666)

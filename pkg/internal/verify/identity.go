@@ -67,7 +67,7 @@ func (j *judge) checkSigners(change *ledger.Change, chain *ledger.Chain) {
 		case sig.Signature == nil:
 			f.Code, f.Message = finding.RecordUnsigned, msg.Sprintf("the policy requires signatures, and this record of %s has none", chain.User)
 		default:
-			err := j.signers.Allows(sig.Signature, chain.User, e.Namespace(), j.Now)
+			err := j.allows(sig.Signature, chain.User, e.Namespace())
 			if err == nil {
 				continue
 			}
@@ -79,4 +79,26 @@ func (j *judge) checkSigners(change *ledger.Change, chain *ledger.Chain) {
 			j.reportOn(change.ID, f)
 		}
 	}
+}
+
+// allows says why the base does not accept a signature. Until it lists an
+// approver, a user's key for runs stands for their approvals too: otherwise
+// nobody could approve the first approver under require_signed.
+func (j *judge) allows(sig *signer.Signature, user, namespace string) error {
+	if !j.approversListed() {
+		namespace = signer.NamespaceRun
+	}
+	return j.signers.Allows(sig, user, namespace, j.Now)
+}
+
+// MayRecord says why the base would not accept an entry other than an approval,
+// given its valid signature or nil.
+func (r *Result) MayRecord(user string, sig *signer.Signature) error {
+	switch {
+	case !r.j.trust.RequireSigned:
+		return nil
+	case sig == nil:
+		return msg.Errorf("the policy requires signed records, and git config tenon.signingKey names no key")
+	}
+	return r.j.allows(sig, user, signer.NamespaceRun)
 }

@@ -1,7 +1,10 @@
 package verify
 
 import (
+	"slices"
+
 	"github.com/git-tenon/git-tenon/pkg/internal/config"
+	"github.com/git-tenon/git-tenon/pkg/internal/finding"
 	"github.com/git-tenon/git-tenon/pkg/internal/git"
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
 )
@@ -41,40 +44,103 @@ func (j *judge) mergedSides(v *view) []*view {
 // matchSides finds a suite's evidence on each side of a test merge. If one side
 // lacks it, that side is returned instead.
 func (j *judge) matchSides(v *view, name string, depth int) (matches []*match, lacking *view) {
-	sides := j.mergedSides(v)
-	if depth >= maxMergeDepth {
-		j.failed(msg.Errorf("merges nest deeper than the limit of %d", maxMergeDepth))
+	walk := sideWalk{judge: j, suite: name, seen: map[git.ID]bool{}}
+	if lacking = walk.descend(v, depth); lacking == nil && len(walk.matches) == 0 {
+		lacking = v
 	}
-	if len(sides) == 0 || j.err != nil {
-		return nil, v
+	if lacking != nil {
+		return nil, lacking
+	}
+	return walk.matches, nil
+}
+
+// sideWalk gathers one suite's runs below a merge. It visits a commit once,
+// since a ladder of merges has exponentially many paths.
+type sideWalk struct {
+	*judge
+	suite   string
+	seen    map[git.ID]bool
+	matches []*match
+}
+
+// descend returns the first view at or below v that lacks evidence, or nil.
+func (w *sideWalk) descend(v *view, depth int) (lacking *view) {
+	sides := w.mergedSides(v)
+	if len(sides) > 0 && depth >= maxMergeDepth {
+		w.failed(msg.Errorf("merges nest deeper than the limit of %d", maxMergeDepth))
+	}
+	if len(sides) == 0 || w.err != nil {
+		return v
 	}
 	for _, side := range sides {
-		if side.catalog == nil {
-			return nil, side
+		if w.seen[side.commit] {
+			continue
 		}
-		suite := side.catalog.Suite(name)
+		w.seen[side.commit] = true
+		if side.catalog == nil {
+			return side
+		}
+		if w.setsOwnBar(side) {
+			return w.head
+		}
+		suite := side.catalog.Suite(w.suite)
 		if suite == nil {
 			// The base gained the suite after this side left it, so it never ran here.
-			if j.touchesInputs(side, j.Catalog.Suite(name)) {
-				return nil, side
+			if w.touchesInputs(side, w.Catalog.Suite(w.suite)) {
+				return side
 			}
 			continue
 		}
-		cases := j.caseList(side.tree, name)
-		if m := j.freshIn(side, suite, cases, false); m != nil {
-			matches = append(matches, m)
-		} else if len(j.affecting(side, suite, cases)) > 0 {
-			deeper, lacking := j.matchSides(side, name, depth+1)
-			if lacking != nil {
-				return nil, lacking
+		cases := w.caseList(side.tree, w.suite)
+		if m := w.freshIn(side, suite, cases, false); m != nil {
+			w.matches = append(w.matches, m)
+		} else if len(w.affecting(side, suite, cases)) > 0 {
+			if lacking := w.descend(side, depth+1); lacking != nil {
+				return lacking
 			}
-			matches = append(matches, deeper...)
 		}
 	}
-	if len(matches) == 0 {
-		return nil, v
+	return nil
+}
+
+// setsOwnBar reports whether a side has a protected edit that nobody approved
+// and that head does not show. One side could otherwise run under a catalog of
+// its own making, which the other side takes back.
+func (j *judge) setsOwnBar(side *view) bool {
+	return slices.ContainsFunc(side.deltas, func(d git.Delta) bool {
+		if !j.needsApproval(d) || j.lookup(j.Tree, d.Path) == d.New {
+			return false
+		}
+		a, _ := j.approvalFor(approves(EditOf(d)))
+		return a == nil
+	})
+}
+
+// missedInputs returns the inputs of a suite that the base has changed since head left it.
+func (j *judge) missedInputs(suite *config.Suite) []string {
+	if j.Tip == "" || len(j.head.bases) == 0 {
+		return nil
 	}
-	return matches, nil
+	return paths(j.diff(j.head.bases[0].Tree, j.tipTree), func(d git.Delta) bool {
+		return j.isInput(suite, d.Path) && j.lookup(j.Tree, d.Path) != d.New
+	})
+}
+
+// checkUpToDate enforces require_up_to_date where CI checks out the author's
+// commit, or a test merge that the base has since left behind.
+func (j *judge) checkUpToDate() {
+	if !j.trust.RequireUpToDate {
+		return
+	}
+	for _, suite := range j.required {
+		if missed := j.missedInputs(suite); len(missed) > 0 && len(j.evidence[suite.Name].affected) > 0 {
+			j.reportDiff(finding.Finding{
+				Code: finding.BaseMoved, Severity: finding.Error, Path: missed[0],
+				Message: msg.Sprintf("the base has changed inputs of suite %s that this branch lacks: %s", suite.Name, msg.List(missed, 10)),
+				Fix:     msg.T("merge or rebase onto the base, then `git tenon run`"),
+			})
+		}
+	}
 }
 
 func (j *judge) touchesInputs(v *view, suite *config.Suite) bool {

@@ -36,22 +36,28 @@ func (j *judge) proof() finding.Trust {
 
 	var recorded, rerun, inexact []string
 	for _, suite := range j.required {
-		switch e := j.evidence[suite.Name]; {
+		e, name := j.evidence[suite.Name], suite.Name
+		if e.excused {
+			name = msg.Sprintf("%s (but for its known failures)", name)
+		}
+		switch {
 		case e.summary.State != finding.SuitePassed:
-		case e.summary.Rerun:
-			rerun = append(rerun, suite.Name)
 		case e.inexact:
-			inexact = append(inexact, suite.Name)
+			inexact = append(inexact, name)
+		case e.summary.Rerun:
+			rerun = append(rerun, name)
 		default:
-			recorded = append(recorded, suite.Name)
+			recorded = append(recorded, name)
 		}
 	}
+	behind := j.Tip != "" && len(j.head.bases) > 0 && j.head.bases[0].ID != j.Tip
 	changes := len(j.Verdict.Changes)
 	whole := changes > 0 && clean(finding.RecordChainBroken, finding.RecordMisplaced, finding.RecordInconsistent, finding.ChangeUnreadable)
 	settled := j.Catalog != nil && j.settled(func(string) bool { return true })
 	signed := whole && j.trust.RequireSigned && !j.adopting && clean(finding.RecordUnsigned, finding.SignatureInvalid, finding.SignerUnknown)
 	anchored := whole && j.anchored == changes
 	approved := len(j.Verdict.Approvals) > 0
+	bound := approved && clean(finding.ProtectedApprovalUnbound)
 	protected := j.checked.protected && clean(finding.ProtectedUnapproved, finding.ProtectedChangedAfterApproval)
 
 	proved(whole, msg.T("every chain of records is whole"))
@@ -62,16 +68,19 @@ func (j *judge) proof() finding.Trust {
 	proved(settled && j.checked.scenarios && clean(finding.ScenarioUncovered, finding.ScenarioFailing), msg.T("every scenario of the changed specs has its cases"))
 	proved(settled && j.checked.integrity && !j.adopting && clean(finding.TestIntegrity), msg.T("no case was removed or skipped without an approval"))
 	proved(protected, msg.T("no protected file changed without an approval"))
-	proved(approved && clean(finding.ProtectedApprovalUnbound), msg.T("each approval is signed by a key that the base lists"))
+	proved(bound, msg.T("each approval is signed by a key that the base lists"))
+	proved(bound && !j.trust.SelfApproval, msg.T("no approval is signed by the key that recorded the work"))
+	proved(bound && j.trust.RequireTouch, msg.T("each approver's key reports that it was touched"))
 	proved(signed, msg.T("every record is signed by a key that the base lists for its user"))
 	proved(anchored, msg.T("every chain ends at its anchor"))
 	proved(j.checked.warrant && !j.adopting && clean(finding.WarrantScopeExceeded), msg.T("every changed file is within the warrant's write scope, or approved"))
 
 	unproved(len(inexact) > 0, msg.Sprintf("that these suites pass on exactly this tree: %s", strings.Join(inexact, ", ")))
+	unproved(behind && len(recorded)+len(rerun) > 0, msg.T("that the suites pass together with the base's newer commits"))
 	unproved(len(recorded)+len(inexact) > 0, msg.T("that the recorded reports were not faked (--run all repeats them)"))
 	unproved(true, msg.T("which ignored files and environment the tests saw"))
 	unproved(changes > 0 && !signed, msg.T("who wrote the records"))
-	unproved(approved && !clean(finding.ProtectedApprovalUnbound), msg.T("who gave the approvals"))
+	unproved(approved && !bound, msg.T("who gave the approvals"))
 	unproved(changes > 0 && !j.RequireAnchor && !j.trust.RequireAnchor || j.Uncommitted && changes > 0 && !anchored, msg.T("that no anchor was left out"))
 	unproved(changes > 0 && !j.trust.RequireWarrant, msg.T("that no agent's activity was left out"))
 	return t

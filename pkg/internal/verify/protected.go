@@ -15,8 +15,28 @@ func EditOf(d git.Delta) ledger.Edit {
 	return ledger.Edit{Path: ledger.Text(d.Path), Old: ledger.VersionOf(d.Old), New: ledger.VersionOf(d.New)}
 }
 
+func editsOf(v *view) []ledger.Edit {
+	edits := make([]ledger.Edit, len(v.deltas))
+	for i, d := range v.deltas {
+		edits[i] = EditOf(d)
+	}
+	return edits
+}
+
+// needsApproval reports whether a delta edits a protected file. What the tip
+// already has, merging cannot bring in.
+func (j *judge) needsApproval(d git.Delta) bool {
+	isEvidence := config.IsOwn(d.Path) && !config.IsProtected(d.Path)
+	return !j.adopting && j.isProtected(d.Path) && !isEvidence && j.lookup(j.tipTree, d.Path) != d.New
+}
+
+func approves(edit ledger.Edit) func(*ledger.Review) bool {
+	return func(review *ledger.Review) bool { return slices.Contains(review.Files, edit) }
+}
+
 // checkProtected demands an approval of each exact edit to a protected file.
 func (j *judge) checkProtected() {
+	j.checkUpToDate()
 	if len(j.head.bases) == 0 {
 		j.report(finding.Finding{
 			Code: finding.ProtectedDiffUnavailable, Path: config.PolicyPath, Fix: hiddenBaseFix(),
@@ -29,12 +49,11 @@ func (j *judge) checkProtected() {
 	}
 	j.checked.protected = true
 	for _, d := range j.head.deltas {
-		// What the tip already has, merging cannot bring in.
-		if !j.isProtected(d.Path) || config.IsOwn(d.Path) && !config.IsProtected(d.Path) || j.lookup(j.tipTree, d.Path) == d.New {
+		if !j.needsApproval(d) {
 			continue
 		}
 		edit := EditOf(d)
-		a, refusal := j.approvalFor(func(review *ledger.Review) bool { return slices.Contains(review.Files, edit) })
+		a, refusal := j.approvalFor(approves(edit))
 		if a != nil {
 			j.use(a)
 			a.Paths = append(a.Paths, d.Path)

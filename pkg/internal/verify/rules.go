@@ -74,10 +74,12 @@ func (j *judge) readPolicy() {
 		j.Policy, _ = config.ParsePolicy(nil)
 	}
 	if err != nil {
-		// Only a pull request can mend a broken base, and it still needs an approval.
+		// Only a pull request can mend a broken base, but it may relax nothing for itself.
 		trusted = j.Policy
 	}
-	j.trust = trusted.Trust
+	if j.trust = trusted.Trust; err != nil {
+		j.trust.SelfApproval, j.trust.Exempt = false, nil
+	}
 	for _, policy := range []*config.Policy{trusted, j.Policy} {
 		for _, level := range policy.Levels {
 			j.specs = append(j.specs, level.Specs...)
