@@ -22,6 +22,8 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){
 		"git-tenon":       func() { runProgram(tenonProgram) },
 		"git-tenon-notes": func() { runProgram(notesProgram) },
+		"forge-chain":     forgeChain,
+		"soft-token":      softToken,
 	})
 }
 
