@@ -11,7 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -113,7 +112,7 @@ func (e *Env) TrustList(ctx context.Context) error {
 	if len(list.Lines()) == 0 {
 		e.note("no keys are listed; `git tenon trust add PRINCIPAL KEY.pub` adds one")
 	}
-	table := tabwriter.NewWriter(e.Stdout, 0, 0, 2, ' ', 0)
+	table := msg.NewTable(e.Stdout, 2)
 	for _, line := range list.Lines() {
 		fmt.Fprintln(table, strings.Join(describeSigner(line, e.Now()), "\t"))
 	}

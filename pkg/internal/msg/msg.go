@@ -43,12 +43,12 @@ func T(text string) string {
 
 // Sprintf formats in the user's language.
 func Sprintf(format string, args ...any) string {
-	return fmt.Sprintf(T(format), args...)
+	return fmt.Sprintf(T(format), translateCauses(args)...)
 }
 
 // Errorf is fmt.Errorf in the user's language.
 func Errorf(format string, args ...any) error {
-	return fmt.Errorf(T(format), args...)
+	return fmt.Errorf(T(format), translateCauses(args)...)
 }
 
 // Count formats n with the singular or the plural form, each holding one %d.

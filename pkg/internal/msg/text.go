@@ -36,12 +36,15 @@ func ShellWord(text string) string {
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
 }
 
+// Join lists items with the language's own comma.
+func Join(items []string) string { return strings.Join(items, T(", ")) }
+
 // List joins the first few items, and says how many it left out.
 func List(items []string, most int) string {
 	if len(items) <= most {
-		return strings.Join(items, ", ")
+		return Join(items)
 	}
-	return Sprintf("%s and %d more", strings.Join(items[:most], ", "), len(items)-most)
+	return Sprintf("%s and %d more", Join(items[:most]), len(items)-most)
 }
 
 // Nearest returns the known word that is fewest edits from word, ignoring case.

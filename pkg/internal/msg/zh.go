@@ -35,7 +35,7 @@ type translation struct{ english, chinese string }
 func zhEntries() []translation {
 	return slices.Concat(
 		zhUsage(), zhCommands(), zhFindings(), zhVerify(), zhReport(), zhSuites(),
-		zhConfig(), zhGit(), zhHooks(), zhSigning(), zhWarrant(),
+		zhConfig(), zhGit(), zhHooks(), zhSigning(), zhWarrant(), zhSystem(),
 	)
 }
 

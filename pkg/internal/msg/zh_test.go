@@ -2,6 +2,9 @@ package msg
 
 import (
 	"fmt"
+	"go/ast"
+	"go/constant"
+	"go/types"
 	"maps"
 	"os"
 	"regexp"
@@ -131,6 +134,9 @@ func TestMessagesAreFoundByShape(t *testing.T) {
 		"pkg/sample/sample.go": {Data: []byte(`package sample
 import (
 	"fmt"
+	"go/ast"
+	"go/constant"
+	"go/types"
 	"` + msgPath + `"
 )
 const named = "named " + "constant"
@@ -159,4 +165,29 @@ func use(e env) {
 	if len(unknown) != 1 || unknown[0].Line != 17 {
 		t.Errorf("texts that are not constant: %v, want one on line 17", unknown)
 	}
+}
+
+// go vet cannot see through a translation, so it checks none of these calls.
+func TestFormatsGetTheirArguments(t *testing.T) {
+	s := loadSource(t, os.DirFS("../../.."))
+	s.walk(func(node ast.Node) {
+		call, ok := node.(*ast.CallExpr)
+		if !ok || call.Ellipsis.IsValid() {
+			return
+		}
+		for _, format := range s.formats(call) {
+			value := s.info.Types[format].Value
+			if signature, ok := s.object(call.Fun).Type().(*types.Signature); value == nil || !ok || !signature.Variadic() {
+				continue
+			}
+			wanted := 0
+			for _, verb := range verbPattern.FindAllStringSubmatch(numberVerbs(constant.StringVal(value)), -1) {
+				index, _ := strconv.Atoi(verb[2])
+				wanted = max(wanted, index)
+			}
+			if given := len(call.Args) - slices.Index(call.Args, format) - 1; given != wanted {
+				t.Errorf("%s: the format takes %d arguments, and gets %d", s.fset.Position(call.Pos()), wanted, given)
+			}
+		}
+	})
 }

@@ -3,13 +3,13 @@ package msg
 // zhUsage translates the help and the usage errors.
 func zhUsage() []translation {
 	return []translation{
-		{"did you mean `%s %s`?", "是不是想用 `%s %s`？"},
-		{"unknown command %q", "未知命令 %q"},
 		{"`%s -h` shows the usage", "用 `%s -h` 查看用法"},
 		{"a command is needed", "需要指定一个命令"},
 		{"--%s takes no value", "--%s 不接受值"},
 		{"--%s needs a value", "--%s 需要一个值"},
-		{"unknown flag --%s", "未知选项 --%s"},
+		{"unknown command %q", "未知命令 %q"},
+		{"did you mean `%s %s`?", "是不是想用 `%s %s`？"},
+		{"unknown flag %s", "未知选项 %s"},
 		{"did you mean --%s?", "是不是想用 --%s？"},
 		{"%s is missing", "缺少 %s"},
 		{"unexpected argument %q", "多余的参数 %q"},

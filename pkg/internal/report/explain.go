@@ -46,16 +46,17 @@ func Explain(w io.Writer, rule finding.Rule, o Options) error {
 	return err
 }
 
-// wrap breaks a paragraph at spaces and before Chinese characters, but never
-// inside backquotes, so that a command can be copied.
+// wrap breaks a paragraph at spaces, before Chinese characters and after a
+// Chinese list's commas, but never inside backquotes, so that a command can be copied.
 func wrap(paragraph string) []string {
 	var lines []string
 	start, last, quoted := 0, 0, false
 	for i, r := range paragraph + " " {
+		canBreak := !quoted && (r == ' ' || unicode.Is(unicode.Han, r) || strings.HasSuffix(paragraph[:i], "、"))
 		if r == '`' {
 			quoted = !quoted
 		}
-		if quoted || r != ' ' && !unicode.Is(unicode.Han, r) {
+		if !canBreak {
 			continue
 		}
 		if last > start && columns(strings.TrimSpace(paragraph[start:i])) > pageWidth {

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/fatih/color"
-	"golang.org/x/text/width"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/finding"
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
@@ -116,16 +115,7 @@ func (t *text) cell(words string, size int, style color.Attribute) string {
 }
 
 // columns returns how wide words are on a terminal, where Chinese takes two.
-func columns(words string) int {
-	n := 0
-	for _, r := range msg.Clean(words) {
-		n++
-		if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
-			n++
-		}
-	}
-	return n
-}
+func columns(words string) int { return msg.Width(msg.Clean(words)) }
 
 func suiteColor(s finding.Suite) color.Attribute {
 	switch s.State {
@@ -153,7 +143,7 @@ func suiteFacts(s finding.Suite) string {
 	if s.Flaky > 0 {
 		counts = append(counts, msg.Sprintf("%d flaky", s.Flaky))
 	}
-	facts := []string{strings.Join(counts, ", "), duration(s)}
+	facts := []string{msg.Join(counts), duration(s)}
 	if s.Coverage != nil {
 		facts = append(facts, msg.Sprintf("coverage %s", percent(*s.Coverage)))
 	}

@@ -45,7 +45,7 @@ func tally(findings []finding.Finding) string {
 	if n := count[finding.Note]; n > 0 {
 		parts = append(parts, msg.Count(n, "%d note", "%d notes"))
 	}
-	return strings.Join(parts, ", ")
+	return msg.Join(parts)
 }
 
 // scope says what was judged against what. quote marks the names in it.
