@@ -134,9 +134,6 @@ func TestMessagesAreFoundByShape(t *testing.T) {
 		"pkg/sample/sample.go": {Data: []byte(`package sample
 import (
 	"fmt"
-	"go/ast"
-	"go/constant"
-	"go/types"
 	"` + msgPath + `"
 )
 const named = "named " + "constant"
