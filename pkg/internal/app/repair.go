@@ -188,7 +188,7 @@ func (w *workspace) reportRepair(before *state) error {
 		w.say("the ledger needs no repair")
 	default:
 		w.say("the ledger is whole, and staged")
-		w.say("next: %s", s.nextStep(errorsAmong(s.Verdict.All())))
+		w.say("next: %s", w.nextStep(s))
 	}
 	return nil
 }

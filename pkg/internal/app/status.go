@@ -1,18 +1,23 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
-	"text/tabwriter"
 
+	"github.com/git-tenon/git-tenon/pkg/internal/config"
 	"github.com/git-tenon/git-tenon/pkg/internal/finding"
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
 )
 
-// mostShown keeps the status to one screen.
-const mostShown = 4
+// These keep the status to a screen of 24 lines.
+const (
+	mostChanges  = 2
+	mostSuites   = 6
+	mostFindings = 3
+)
 
 // Status says what is fresh, what is failing and what to do next.
 func (e *Env) Status(ctx context.Context) error {
@@ -21,49 +26,147 @@ func (e *Env) Status(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if len(s.Verdict.Changes) == 0 {
-			w.say("no Change yet, measured from %s", s.base.name)
+		if len(s.having(finding.TestCatalogMissing)) > 0 {
+			w.say("git tenon is not set up here: %s does not exist", config.CatalogPath)
+			w.say("next: %s", "git tenon init")
+			return nil
 		}
-		for _, change := range s.Verdict.Changes[max(0, len(s.Verdict.Changes)-mostShown):] {
-			w.say("Change %s in step %s, measured from %s", change.Change, change.Step, s.base.name)
-		}
-		w.printSuites(s.Verdict.Suites)
-		problems := distinct(errorsAmong(s.Verdict.All()))
-		if len(problems) > 0 {
+		w.printChanges(s)
+		w.printSomeSuites(s.Verdict.Suites)
+		problems := s.problems()
+		shown := problems[:min(len(problems), mostFindings)]
+		if len(shown) > 0 {
 			fmt.Fprintln(w.Stdout)
-			w.show(problems[:min(len(problems), mostShown)])
+			w.show(shown)
 		}
-		if hidden := len(problems) - min(len(problems), mostShown) + s.Verdict.Summary.Warnings; hidden > 0 {
+		// A branch with no work on it yet deserves no warning here.
+		if hidden := len(problems) - len(shown) + s.Verdict.Summary.Warnings - len(s.having(finding.NothingToVerify)); hidden > 0 {
 			w.say("%s", msg.Count(hidden, "`git tenon verify` shows %d more finding", "`git tenon verify` shows %d more findings"))
 		}
 		fmt.Fprintln(w.Stdout)
-		w.say("next: %s", s.nextStep(problems))
+		w.say("next: %s", w.nextStep(s))
 		return nil
 	})
 }
 
-func (s *state) nextStep(problems []finding.Finding) string {
-	blocking := s.having(finding.TestCatalogMissing, finding.ConfigInvalid, finding.RecordChainBroken, finding.RecordMisplaced, finding.ChangeUnreadable)
-	switch {
-	case len(blocking) > 0:
-		return blocking[0].Fix
-	case slices.ContainsFunc(s.Verdict.Suites, func(suite finding.Suite) bool {
+func (w *workspace) printChanges(s *state) {
+	if len(s.Changes) == 0 {
+		w.say("no Change yet, measured from %s", s.base.name)
+	}
+	for _, change := range s.Changes[max(0, len(s.Changes)-mostChanges):] {
+		switch {
+		case change.Start == nil:
+			w.say("Change %s is damaged", change.ID)
+		case change.Abandoned():
+			w.say("Change %s was abandoned", change.ID)
+		default:
+			w.say("Change %s in step %s, measured from %s", change.ID, change.Current().Step, s.base.name)
+		}
+	}
+}
+
+// printSomeSuites prints the suites, or of too many those that most need attention.
+func (w *workspace) printSomeSuites(suites []finding.Suite) {
+	if len(suites) <= mostSuites {
+		w.printSuites(suites)
+		return
+	}
+	order := []finding.SuiteState{finding.SuiteFailed, finding.SuiteStale, finding.SuiteNotRun, finding.SuitePassed, finding.SuiteUnaffected}
+	suites = slices.SortedStableFunc(slices.Values(suites), func(a, b finding.Suite) int {
+		return slices.Index(order, a.State) - slices.Index(order, b.State)
+	})
+	w.printSuites(suites[:mostSuites-1])
+	rest := suites[mostSuites-1:]
+	if rest[0].State == finding.SuitePassed || rest[0].State == finding.SuiteUnaffected {
+		w.say("  and %d more suites, all fresh or unaffected", len(rest))
+	} else {
+		w.say("  and %d more suites; `git tenon verify` lists them", len(rest))
+	}
+}
+
+// How soon an error needs the author.
+const (
+	urgencyObstacle = iota // nothing can be recorded until it is mended
+	urgencyMend
+	urgencyRun
+	urgencyReviewer
+)
+
+func urgency(f finding.Finding) int {
+	switch f.Code {
+	case finding.ConfigInvalid, finding.RecordChainBroken, finding.RecordMisplaced, finding.RecordInconsistent,
+		finding.ChangeUnreadable, finding.ProtectedDiffUnavailable:
+		return urgencyObstacle
+	case finding.CandidateMismatch, finding.TestStale:
+		return urgencyRun
+	case finding.ProtectedUnapproved, finding.ProtectedChangedAfterApproval:
+		return urgencyReviewer
+	default:
+		return urgencyMend
+	}
+}
+
+// problems returns the errors that the table of suites does not already tell, the most urgent first.
+func (s *state) problems() []finding.Finding {
+	problems := slices.DeleteFunc(distinct(errorsAmong(s.Verdict.All())), func(f finding.Finding) bool {
+		return f.Code == finding.ChangeMissing || f.Code == finding.TestNotRun
+	})
+	slices.SortStableFunc(problems, func(a, b finding.Finding) int { return urgency(a) - urgency(b) })
+	if len(problems) > 0 && urgency(problems[0]) == urgencyObstacle {
+		// The rest may only follow from it.
+		return slices.DeleteFunc(problems, func(f finding.Finding) bool { return urgency(f) != urgencyObstacle })
+	}
+	return problems
+}
+
+// nextStep returns the one thing to do now.
+func (w *workspace) nextStep(s *state) string {
+	problems, first := s.problems(), urgencyReviewer
+	if len(problems) > 0 {
+		first = urgency(problems[0])
+	}
+	owesRun := slices.ContainsFunc(s.Verdict.Suites, func(suite finding.Suite) bool {
 		return suite.State == finding.SuiteStale || suite.State == finding.SuiteNotRun
-	}):
+	})
+	switch {
+	case owesRun && first != urgencyObstacle:
 		return "git tenon run"
-	case len(problems) > 0:
+	case first != urgencyReviewer:
 		return problems[0].Fix
 	case s.head.commit == "":
 		return "git add -A && git commit"
-	case len(s.Changes) > 0 && !s.base.own:
+	}
+	push := w.pushCommand(s)
+	switch {
+	case push != "":
+		return push
+	case len(problems) > 0:
+		return problems[0].Fix
+	case s.base.own || s.Verdict.Base == string(s.head.commit):
+		return msg.T("nothing to do; after an edit, `git tenon run`")
+	}
+	return msg.Sprintf("nothing to do; the branch is ready to merge into %s", s.base.name)
+}
+
+// pushCommand returns the command that publishes the branch's commits, or "" if there is no need or no remote.
+func (w *workspace) pushCommand(s *state) string {
+	branch := w.repo.Branch()
+	remote := cmp.Or(w.repo.Config("branch."+branch+".pushRemote"), w.repo.Config("remote.pushDefault"), w.repo.Config("branch."+branch+".remote"), "origin")
+	if branch == "" || w.repo.Config("remote."+remote+".url") == "" || s.Verdict.Base == string(s.head.commit) {
+		return ""
+	}
+	if pushed, _ := w.repo.Ref("refs/remotes/" + remote + "/" + branch); pushed == s.head.commit {
+		return ""
+	}
+	if w.repo.Config("branch."+branch+".merge") == "refs/heads/"+branch {
 		return "git push"
 	}
-	return msg.T("nothing to do; after an edit, `git tenon run`")
+	return "git push -u " + msg.ShellWord(remote) + " HEAD"
 }
 
 // printSuites prints a line for each suite.
 func (w *workspace) printSuites(suites []finding.Suite) {
-	table := tabwriter.NewWriter(w.Stdout, 0, 0, 2, ' ', 0)
+	table := msg.NewTable(w.Stdout, 2)
 	for _, suite := range suites {
 		state, detail := "", describeTotals(suite)
 		switch suite.State {
@@ -74,7 +177,7 @@ func (w *workspace) printSuites(suites []finding.Suite) {
 		case finding.SuiteFailed:
 			state = msg.T("failed")
 		case finding.SuiteStale:
-			state, detail = msg.T("stale"), msg.T("its last run was on other files")
+			state, detail = msg.T("stale"), msg.T("something changed after its last run")
 		case finding.SuiteNotRun:
 			state, detail = msg.T("not run"), msg.T("the diff touches its inputs")
 		case finding.SuiteUnaffected:
@@ -97,7 +200,13 @@ func describeTotals(suite finding.Suite) string {
 		parts = append(parts, msg.Sprintf("%d flaky", suite.Flaky))
 	}
 	if suite.Coverage != nil && suite.Coverage.Total > 0 {
-		parts = append(parts, msg.Sprintf("%.1f%% covered", suite.Coverage.Percent()))
+		parts = append(parts, msg.Sprintf("%.1f%% covered", roundedDown(*suite.Coverage)))
+	}
+	if suite.ChangedCoverage != nil && suite.ChangedCoverage.Total > 0 {
+		parts = append(parts, msg.Sprintf("%.1f%% of the changed lines", roundedDown(*suite.ChangedCoverage)))
 	}
 	return strings.Join(parts, ", ")
 }
+
+// roundedDown keeps a miss from printing as the threshold.
+func roundedDown(ratio finding.Ratio) float64 { return float64(ratio.Covered*1000/ratio.Total) / 10 }

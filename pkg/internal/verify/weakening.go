@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/config"
@@ -218,13 +217,7 @@ func listDifference(before, after result.CaseList, bySkip bool) (removed, added 
 	return only(before, after), only(after, before)
 }
 
-func (j *judge) readBlob(id git.ID) ([]byte, error) {
-	data, err := j.Repo.Blob(id, maxSource)
-	if errors.Is(err, git.ErrTooLarge) {
-		return nil, nil
-	}
-	return data, err
-}
+func (j *judge) readBlob(id git.ID) ([]byte, error) { return j.Repo.Blob(id, maxSource) }
 
 func (j *judge) wasOrIsTest(path string) bool {
 	base := j.head.catalogs[0]
