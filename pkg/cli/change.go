@@ -61,26 +61,17 @@ func planCommand(e *app.Env) *cli.Command {
 		}
 		return app.PlanFile
 	}
-	// --change means the same before the subcommand as after it.
-	change := func(c *cli.Context) string {
-		for _, level := range c.Lineage() {
-			if name := level.String("change"); name != "" {
-				return name
-			}
-		}
-		return ""
-	}
 	return &cli.Command{
 		Name: "plan", UsageText: "git tenon plan add --case TestLogin",
 		Usage:  msg.T("show or edit the tests that the Change promises"),
 		Flags:  []cli.Flag{changeFlag()},
-		Action: func(c *cli.Context) error { return e.PlanShow(c.Context, change(c)) },
+		Action: func(c *cli.Context) error { return e.PlanShow(c.Context, c.String("change")) },
 		Subcommands: []*cli.Command{
 			{
 				Name: "add", ArgsUsage: "ITEM...", UsageText: "git tenon plan add login_test.go",
 				Usage:  msg.T("register test files that must exist, or cases that must run"),
 				Flags:  []cli.Flag{caseFlag(), changeFlag()},
-				Action: func(c *cli.Context) error { return e.PlanAdd(c.Context, change(c), item(c), c.Args().Slice()) },
+				Action: func(c *cli.Context) error { return e.PlanAdd(c.Context, c.String("change"), item(c), c.Args().Slice()) },
 			},
 			{
 				Name: "remove", ArgsUsage: "ITEM...", UsageText: "git tenon plan remove --case TestLogin",
@@ -90,7 +81,7 @@ func planCommand(e *app.Env) *cli.Command {
 					if c.Bool("case") && c.Bool("scenario") {
 						return msg.Errorf("--case and --scenario cannot be used together")
 					}
-					return e.PlanRemove(c.Context, change(c), item(c), c.Args().Slice())
+					return e.PlanRemove(c.Context, c.String("change"), item(c), c.Args().Slice())
 				},
 			},
 			{
@@ -98,14 +89,14 @@ func planCommand(e *app.Env) *cli.Command {
 				Usage: msg.T("name the cases that cover a scenario"),
 				Flags: []cli.Flag{changeFlag()},
 				Action: func(c *cli.Context) error {
-					return e.PlanCover(c.Context, change(c), c.Args().First(), c.Args().Tail())
+					return e.PlanCover(c.Context, c.String("change"), c.Args().First(), c.Args().Tail())
 				},
 			},
 			{
 				Name: "seal", UsageText: "git tenon plan seal",
 				Usage:  msg.T("accept a plan.toml that was edited by hand"),
 				Flags:  []cli.Flag{changeFlag()},
-				Action: func(c *cli.Context) error { return e.PlanSeal(c.Context, change(c)) },
+				Action: func(c *cli.Context) error { return e.PlanSeal(c.Context, c.String("change")) },
 			},
 		},
 	}
