@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/config"
 	"github.com/git-tenon/git-tenon/pkg/internal/finding"
@@ -205,7 +204,7 @@ func describeTotals(suite finding.Suite) string {
 	if suite.ChangedCoverage != nil && suite.ChangedCoverage.Total > 0 {
 		parts = append(parts, msg.Sprintf("%.1f%% of the changed lines", roundedDown(*suite.ChangedCoverage)))
 	}
-	return strings.Join(parts, ", ")
+	return msg.Join(parts)
 }
 
 // roundedDown keeps a miss from printing as the threshold.
