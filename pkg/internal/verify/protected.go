@@ -36,7 +36,6 @@ func approves(edit ledger.Edit) func(*ledger.Review) bool {
 
 // checkProtected demands an approval of each exact edit to a protected file.
 func (j *judge) checkProtected() {
-	j.checkUpToDate()
 	if len(j.head.bases) == 0 {
 		j.report(finding.Finding{
 			Code: finding.ProtectedDiffUnavailable, Path: config.PolicyPath, Fix: hiddenBaseFix(),

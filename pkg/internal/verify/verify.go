@@ -93,7 +93,7 @@ func Judge(in Input) (*Result, error) {
 	j.j = j
 	for _, check := range []func(){
 		j.viewHead, j.readRules, j.selectChanges, j.checkIdentity, j.gatherApprovals, j.checkSteps,
-		j.checkSuites, j.checkPlans, j.checkIntegrity, j.checkProtected, j.checkWarrant, j.checkAnchors, j.conclude,
+		j.checkSuites, j.checkUpToDate, j.checkPlans, j.checkIntegrity, j.checkProtected, j.checkWarrant, j.checkAnchors, j.conclude,
 	} {
 		if check(); j.err != nil {
 			return nil, j.err
