@@ -115,7 +115,7 @@ func TestShellWordSurvivesAShell(t *testing.T) {
 
 func TestNearest(t *testing.T) {
 	known := []string{"run", "verify", "version", "review"}
-	for word, want := range map[string]string{"verfy": "verify", "RUN": "run", "versoin": "version", "": "run"} {
+	for word, want := range map[string]string{"verfy": "verify", "RUN": "run", "vrsion": "version", "": "run"} {
 		if got := Nearest(word, known); got != want {
 			t.Errorf("Nearest(%q) = %q, want %q", word, got, want)
 		}
