@@ -25,12 +25,10 @@ type match struct {
 	cases result.CaseList
 }
 
-// staleness says why a record does not count for a view. It is zero for a fresh one.
+// staleness says how the inputs of a tested tree differ from a view's. It is zero if they do not.
 type staleness struct {
-	definition bool
-	files      []string // the inputs that differ
-	unknown    bool     // the trees differ, but the record cannot say where
-	cases      bool
+	files   []string // the inputs that differ
+	unknown bool     // the trees differ, but the record cannot say where
 }
 
 func (s staleness) inputs() bool { return len(s.files) > 0 || s.unknown }
