@@ -63,6 +63,9 @@ func (r *Repo) FetchBackTo(ref string, commits []ID) error {
 			for _, id := range cuts {
 				ids = append(ids, string(id))
 			}
+			if len(here) == 0 {
+				break // these were all the cuts there are
+			}
 		}
 		slices.Sort(ids)
 		return slices.Compact(ids), nil

@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/config"
@@ -116,24 +117,17 @@ func (j *judge) setsOwnBar(side *view) bool {
 	})
 }
 
-// missedInputs returns the inputs of a suite that the base has changed since head left it.
-func (j *judge) missedInputs(suite *config.Suite) []string {
-	if j.Tip == "" || len(j.head.bases) == 0 {
-		return nil
-	}
-	return paths(j.diff(j.head.bases[0].Tree, j.tipTree), func(d git.Delta) bool {
-		return j.isInput(suite, d.Path) && j.lookup(j.Tree, d.Path) != d.New
-	})
-}
-
 // checkUpToDate enforces require_up_to_date where CI checks out the author's
 // commit, or a test merge that the base has since left behind.
 func (j *judge) checkUpToDate() {
-	if !j.trust.RequireUpToDate {
+	if !j.trust.RequireUpToDate || j.Catalog == nil || j.Tip == "" || len(j.head.bases) == 0 || j.head.bases[0].ID == j.Tip {
 		return
 	}
-	for _, suite := range j.required {
-		if missed := j.missedInputs(suite); len(missed) > 0 && len(j.evidence[suite.Name].affected) > 0 {
+	catalog := cmp.Or(j.catalogIn(j.tipTree), j.Catalog)
+	for i := range catalog.Suites {
+		suite := &catalog.Suites[i]
+		required := slices.ContainsFunc(j.live(), func(s *subject) bool { return s.requires(suite.Name) })
+		if missed := j.missedBy(suite); required && len(missed) > 0 && j.touchesInputs(j.head, suite) {
 			j.reportDiff(finding.Finding{
 				Code: finding.BaseMoved, Severity: finding.Error, Path: missed[0],
 				Message: msg.Sprintf("the base has changed inputs of suite %s that this branch lacks: %s", suite.Name, msg.List(missed, 10)),
@@ -141,6 +135,20 @@ func (j *judge) checkUpToDate() {
 			})
 		}
 	}
+}
+
+// missedBy returns the files in which the base has changed a suite since head left it.
+func (j *judge) missedBy(suite *config.Suite) []string {
+	missed := paths(j.diff(j.head.bases[0].Tree, j.tipTree), func(d git.Delta) bool {
+		return j.isInput(suite, d.Path) && j.lookup(j.Tree, d.Path) != d.New
+	})
+	defines := func(c *config.Catalog) bool {
+		return c != nil && c.Suite(suite.Name) != nil && c.Suite(suite.Name).Digest() == suite.Digest()
+	}
+	if !defines(j.Catalog) && !slices.ContainsFunc(j.head.catalogs, defines) {
+		missed = append(missed, config.CatalogPath)
+	}
+	return missed
 }
 
 func (j *judge) touchesInputs(v *view, suite *config.Suite) bool {
