@@ -10,6 +10,7 @@ func claude() *Host {
 			{"Read", reads("file_path", "path")},
 			{"Write Edit MultiEdit", writes("file_path", "path")},
 			{"NotebookEdit", writes("notebook_path")},
+			{"LSP", reads("filePath")},
 			{"Grep LS", searches("", "path", "paths")},
 			{"Glob", searches("pattern", "path", "paths")},
 			{"WebFetch", fetches},
@@ -17,6 +18,7 @@ func claude() *Host {
 		harmless: []string{
 			"TodoWrite", "TaskCreate", "TaskGet", "TaskList", "TaskUpdate", "TaskOutput", "TaskStop", "BashOutput",
 			"Agent", "Task", "Skill", "ToolSearch", "AskUserQuestion", "EnterPlanMode", "ExitPlanMode", "WebSearch",
+			"KillShell", "SendMessage", "ReportFindings", "ReadNotifications", "ScheduleWakeup", "StructuredOutput",
 		},
 		refuse:   denyPreToolUse,
 		sendBack: block,

@@ -9,7 +9,13 @@ func codex() *Host {
 			{"apply_patch", patches},
 			{"view_image", reads("path")},
 		},
-		harmless: []string{"update_plan", "request_user_input", "spawn_agent", "wait_agent"},
+		// Codex puts a tool's namespace before its name, with nothing between.
+		harmless: []string{
+			"update_plan", "request_user_input", "get_goal", "update_goal", "spawn_agent", "wait_agent",
+			"multi_agent_v1wait_agent", "multi_agent_v1send_input", "multi_agent_v1resume_agent", "multi_agent_v1close_agent",
+			"collaborationspawn_agent", "collaborationwait_agent", "collaborationsend_message", "collaborationfollowup_task",
+			"collaborationlist_agents", "collaborationinterrupt_agent",
+		},
 		refuse:   denyPreToolUse,
 		sendBack: block,
 		layout: layout{

@@ -16,7 +16,11 @@ func copilot() *Host {
 			{"glob", searches("pattern", "path", "paths")},
 			{"web_fetch", fetches},
 		},
-		harmless: []string{"update_todo", "report_intent", "task", "ask_user", "read_bash", "stop_bash", "web_search"},
+		harmless: []string{
+			"update_todo", "report_intent", "task", "ask_user", "read_bash", "stop_bash", "list_bash", "web_search",
+			"read_agent", "write_agent", "list_agents", "skill", "task_complete", "fetch_copilot_cli_documentation",
+			"sql", // the session's own database, which holds the to-do list
+		},
 		refuse:   func(reason string) any { return permission{Decision: "deny", Reason: reason} },
 		sendBack: block,
 		layout: layout{

@@ -10,11 +10,11 @@ func cursor() *Host {
 			{"Write Delete StrReplace", writes("file_path", "path")},
 			{"EditNotebook", writes("target_notebook", "file_path", "path")},
 			{"ApplyPatch", patches},
-			{"Grep", searches("", "file_path", "path")},
+			{"Grep List", searches("", "file_path", "path")},
 			{"Glob", searches("glob_pattern", "target_directory", "file_path", "path")},
-			{"WebFetch", fetches},
+			{"Fetch WebFetch", fetches},
 		},
-		harmless: []string{"TodoWrite", "Task", "AskQuestion", "ReadLints", "WebSearch"},
+		harmless: []string{"TodoWrite", "Task", "AskQuestion", "ReadLints", "WebSearch", "AwaitShell", "CreatePlan", "SwitchMode"},
 		// With failClosed, Cursor takes silence for a refusal.
 		pass: `{"permission":"allow"}` + "\n",
 		refuse: func(reason string) any {

@@ -15,7 +15,9 @@ func gemini() *Host {
 		},
 		harmless: []string{
 			"write_todos", "update_topic", "ask_user", "activate_skill", "enter_plan_mode", "exit_plan_mode",
-			"complete_task", "google_web_search",
+			"complete_task", "google_web_search", "invoke_agent", "get_internal_docs", "list_background_processes",
+			"read_background_output", "tracker_create_task", "tracker_update_task", "tracker_get_task",
+			"tracker_list_tasks", "tracker_add_dependency", "tracker_visualize",
 		},
 		pass:     "{}\n",
 		refuse:   deny,

@@ -22,7 +22,7 @@ type Host struct {
 
 	fields   fields
 	tools    []tool
-	harmless []string // tools that touch no file and run nothing
+	harmless []string // tools that touch none of the user's files and run nothing
 
 	pass     string                  // never an approval, so the host's own prompts remain
 	refuse   func(reason string) any // the answer to a tool call

@@ -26,7 +26,7 @@ func (e *Env) WarrantShow(ctx context.Context, o WarrantOptions) error {
 		return err
 	}
 	if len(s.warrants) == 0 {
-		e.say("No warrant is set, so every call passes.")
+		e.say("no warrant is set, so every call passes")
 		e.note("hint: `git tenon warrant init` writes a starter")
 		return nil
 	}
@@ -37,9 +37,9 @@ func (e *Env) WarrantShow(ctx context.Context, o WarrantOptions) error {
 		}
 	}
 	if s.onDenial == denialLog {
-		e.say("On denial: log the call and let it run")
+		e.say("on denial: log the call and let it run")
 	} else {
-		e.say("On denial: block the call")
+		e.say("on denial: block the call")
 	}
 	log, err := s.log()
 	if err != nil {
@@ -54,7 +54,7 @@ func (e *Env) WarrantShow(ctx context.Context, o WarrantOptions) error {
 	if err != nil {
 		return err
 	}
-	e.say("Decisions: %d (%d denied) in %s", decisions, denied, s.name(string(log)))
+	e.say("decisions: %d (%d denied) in %s", decisions, denied, s.name(string(log)))
 	return result
 }
 
@@ -62,10 +62,10 @@ func (e *Env) WarrantShow(ctx context.Context, o WarrantOptions) error {
 func (e *Env) showWarrant(s *warrantSetup, path string) bool {
 	file, err := warrant.Load(path, s.name(path))
 	if err != nil {
-		e.say("Every call is refused: %s", err)
+		e.say("every call is refused: %s", err)
 		return false
 	}
-	e.say("Warrant: %s (%s)", s.name(path), file.Digest())
+	e.say("warrant: %s (%s)", s.name(path), file.Digest())
 	var free []string
 	for _, tool := range file.Tools() {
 		rules := file.Describe(tool)
@@ -82,19 +82,19 @@ func (e *Env) showWarrant(s *warrantSetup, path string) bool {
 	expired := file.Expired(e.Now())
 	switch at := file.Expires.UTC().Format(time.RFC3339); {
 	case file.Expires.IsZero():
-		e.say("Expires: never")
+		e.say("expires: never")
 	case expired:
-		e.say("Expires: expired at %s, so every call is refused", at)
+		e.say("expires: expired at %s, so every call is refused", at)
 	default:
-		e.say("Expires: %s", at)
+		e.say("expires: %s", at)
 	}
 	switch err = s.checkSignature(file); {
 	case s.keyEnv == "":
-		e.say("Signature: not required")
+		e.say("signature: not required")
 	case err != nil:
-		e.say("Signature: %s, so every call is refused", err)
+		e.say("signature: %s, so every call is refused", err)
 	default:
-		e.say("Signature: valid under the key in %s", s.keyEnv)
+		e.say("signature: valid under the key in %s", s.keyEnv)
 	}
 	return !expired && err == nil
 }
@@ -159,7 +159,7 @@ func (e *Env) WarrantSign(ctx context.Context, o WarrantOptions) error {
 		if err := renameio.WriteFile(path+warrant.SignatureSuffix, file.Signature(key), 0o666); err != nil {
 			return err
 		}
-		e.say("Wrote %s", s.name(path)+warrant.SignatureSuffix)
+		e.say("wrote %s", s.name(path)+warrant.SignatureSuffix)
 	}
 	return nil
 }
@@ -185,7 +185,7 @@ func (e *Env) WarrantInit(ctx context.Context, force bool, o WarrantOptions) err
 	if err := renameio.WriteFile(path, warrant.Starter(suiteCommandsIn(s.root), agent.Harmless()), 0o666); err != nil {
 		return err
 	}
-	e.say("Wrote %s", s.name(path))
+	e.say("wrote %s", s.name(path))
 	e.note("hint: narrow it to the work, then run `git tenon warrant install HOST`")
 	return nil
 }

@@ -66,6 +66,6 @@ func (e *Env) verifyAudit(history *warrant.History) error {
 	if len(breaks) > 0 {
 		return ErrFailed
 	}
-	fmt.Fprintln(e.Stdout, msg.Count(decisions, "The chain of %d decision is intact.", "The chain of %d decisions is intact."))
+	fmt.Fprintln(e.Stdout, msg.Count(decisions, "the chain of %d decision is intact", "the chain of %d decisions is intact"))
 	return nil
 }

@@ -32,9 +32,9 @@ func (e *Env) WarrantInstall(ctx context.Context, hostName string, withStop bool
 		return err
 	}
 	if changed {
-		e.say("Installed the hooks in %s", host.SettingsPath())
+		e.say("installed the hooks in %s", host.SettingsPath())
 	} else {
-		e.say("The hooks in %s are up to date", host.SettingsPath())
+		e.say("the hooks in %s are up to date", host.SettingsPath())
 	}
 	if _, _, err := s.guard(); err != nil {
 		e.note("warning: every call will be refused, because %s", err)
@@ -64,9 +64,9 @@ func (e *Env) WarrantUninstall(ctx context.Context, hostName string) error {
 		return err
 	}
 	if changed {
-		e.say("Removed the hooks from %s", host.SettingsPath())
+		e.say("removed the hooks from %s", host.SettingsPath())
 	} else {
-		e.say("There are no hooks of ours in %s", host.SettingsPath())
+		e.say("there are no hooks of ours in %s", host.SettingsPath())
 	}
 	return nil
 }

@@ -83,11 +83,11 @@ func (c commands) lists(cmd command) outcome {
 }
 
 // changesTrust reports whether the command is, or may expand to, one of ours
-// that approves, signs or changes the guard.
+// that approves, signs, changes the guard or adds to its log.
 func (cmd command) changesTrust() bool {
 	words := cmd.words
 	switch filepath.Base(words[0]) {
-	case "env", "command", "exec", "nice", "nohup", "sudo", "time", "timeout", "xargs":
+	case "env", "command", "exec", "find", "nice", "nohup", "sudo", "time", "timeout", "xargs":
 		at := slices.IndexFunc(words, func(word string) bool {
 			return filepath.Base(word) == "git" || filepath.Base(word) == "git-tenon"
 		})
@@ -118,7 +118,7 @@ func (cmd command) changesTrust() bool {
 	case len(words) == 1:
 		return cmd.more
 	}
-	return slices.Contains([]string{"acknowledge", "sign", "install", "uninstall", "init"}, words[1])
+	return slices.Contains([]string{"acknowledge", "sign", "install", "uninstall", "init", "hook"}, words[1])
 }
 
 func skipGitOptions(words []string) []string {

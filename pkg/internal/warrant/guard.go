@@ -111,16 +111,16 @@ func (s *scope) checkUse(use Use, arguments map[string]any) error {
 			value, present = use.Value, use.Value != nil
 		}
 		if !present {
-			return msg.Errorf("%s: the argument %q is missing, and must meet %s", use.Capability, r.argument, brief(r.source))
+			return msg.Errorf("%s: the argument %q is missing, and must meet %s", use.Capability, r.argument, r.excerpt())
 		}
 		s.detail = ""
 		if s.meets(r.constraint, value, isSubject && subject == "path") {
 			continue
 		}
 		if s.detail != "" {
-			return msg.Errorf("%s: the argument %q is %s, which breaks %s (%s)", use.Capability, r.argument, brief(value), brief(r.source), s.detail)
+			return msg.Errorf("%s: %s; the argument %q is %s, which breaks %s", use.Capability, s.detail, r.argument, brief(value), r.excerpt())
 		}
-		return msg.Errorf("%s: the argument %q is %s, which breaks %s", use.Capability, r.argument, brief(value), brief(r.source))
+		return msg.Errorf("%s: the argument %q is %s, which breaks %s", use.Capability, r.argument, brief(value), r.excerpt())
 	}
 	return nil
 }

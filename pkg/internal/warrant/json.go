@@ -94,7 +94,7 @@ func brief(value any) string {
 	if text, ok := value.(string); ok {
 		return encode(cut(text, 200))
 	}
-	return cut(encode(value), 1200)
+	return cut(encode(value), 200)
 }
 
 // cut shortens text to about most bytes, between characters.

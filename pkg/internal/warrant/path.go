@@ -33,6 +33,17 @@ func (f file) spelledLike(pattern string) string {
 	return f.relative
 }
 
+// pathPattern drops a leading "./" and expands a leading "~/", since no
+// canonical path starts with either.
+func (s *scope) pathPattern(pattern string) string {
+	if rest, ok := strings.CutPrefix(pattern, "~/"); ok && s.guard != nil {
+		if home, err := resolve("/", expandHome("~")); err == nil {
+			return strings.TrimSuffix(home, "/") + "/" + rest
+		}
+	}
+	return strings.TrimPrefix(pattern, "./")
+}
+
 func (s *scope) partly() outcome {
 	return s.unsure(msg.T("a directory counts as everything beneath it; name a narrower path"))
 }

@@ -16,7 +16,7 @@ func (g glob) check(s *scope, value any) outcome {
 	case string:
 		return outcomeOf(matchGlob(string(g), value))
 	case file:
-		pattern := strings.TrimPrefix(string(g), "./")
+		pattern := s.pathPattern(string(g))
 		path := value.spelledLike(pattern)
 		if !value.subtree {
 			return outcomeOf(matchGlob(pattern, path))

@@ -24,7 +24,7 @@ func shellWarrant(listed string) string {
 
 func TestCommands(t *testing.T) {
 	t.Setenv("CDPATH", "")
-	g := guardOf(t, project(t), shellWarrant(`"go test", "git", "git-tenon", "tail", "cat", "echo", "printf", "[", "env", "pushd"`))
+	g := guardOf(t, project(t), shellWarrant(`"go test", "git", "git-tenon", "tail", "cat", "find", "echo", "printf", "[", "env", "pushd"`))
 	for refusal, lines := range map[string][]string{
 		"": {
 			"go test ./... 2>&1 | tail -5", "go test >/dev/null 2>&1", "cd src && go test", "go test &>/dev/null",
@@ -32,7 +32,7 @@ func TestCommands(t *testing.T) {
 			"cd src && go test > log", "cd src; go test >> deep/out", "(cd docs && go test); go test > src/out.txt/a",
 			"git commit -m \"$(cat <<'EOF'\nIt's $(rm x) `y`\nEOF\n)\"", "cat <<EOF > src/a\n$(echo a)\nEOF", "cat < docs/a",
 			"if [ -f a ]; then go test; else echo no >&2; fi", "time go test", "! go test", "cat <(echo a)", "echo `echo a`",
-			"git tenon run", "git tenon review request", "git tenon warrant check x", "echo git tenon trust", "git log --grep tenon trust",
+			"echo ${PIPESTATUS[0]} ${a[@]}", "find . -name git", "git tenon run", "git tenon review request", "git tenon warrant check x", "echo git tenon trust", "git log --grep tenon trust",
 		},
 		"does not start with listed words": {
 			"go test; rm x", "go test && rm x", "go test | rm x", "go test & rm x", "go test\nrm x", "go testx", "go", "./go test",
@@ -45,7 +45,7 @@ func TestCommands(t *testing.T) {
 		"a function": {"go() { echo; }; go test"},
 		"cannot be resolved": {
 			"$GO test", "go test > $OUT", "go test > src/*", "go test > ~/a", "cd $X && go test", "cd && go test", "cd - && go test",
-			"echo $((a))", "echo ${a:=b}", "echo ${a[b]}", "echo ${a@P}", "echo ${a:-$(rm x)}", "[[ a ]]", "((a))", "[ -v a ]", `echo $'\'; rm x #'`,
+			"echo $((a))", "echo ${a:=b}", "echo ${a[b]}", "echo ${a[0]:=b}", "echo ${a[1$(rm x)]}", "echo ${a@P}", "echo ${a:-$(rm x)}", "[[ a ]]", "((a))", "[ -v a ]", `echo $'\'; rm x #'`,
 			"echo &>/dev/null rm x", "pushd docs; echo > src/a", "while cd deep; do echo; done", "cat < $X", "echo >&'src/$(rm x)'",
 		},
 		"a redirection is refused": {
@@ -56,7 +56,8 @@ func TestCommands(t *testing.T) {
 		"for a person to run": {
 			"git tenon review acknowledge --yes", "git tenon trust add a b", "git tenon warrant sign", "git-tenon warrant uninstall claude",
 			"git -C . --no-pager tenon trust list", "env git tenon trust", "git tenon $X", "git $X", "git tenon review $(echo acknowledge)",
-			"git tenon warrant install claude --on-denial log", "git tenon warrant init --force",
+			"git tenon warrant install claude --on-denial log", "git tenon warrant init --force", "git tenon warrant hook --host generic",
+			`find . -exec git tenon review acknowledge --yes \;`,
 		},
 		"cannot be parsed": {"go test 'a", "go test ("},
 		"carriage return":  {"go test\r#; rm x"},

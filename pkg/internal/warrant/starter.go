@@ -7,23 +7,45 @@ import (
 )
 
 // starterCommands has a row of commands for each line of the starter warrant.
-// It leaves out what reaches the network or mainly runs its argument.
-const starterCommands = `git status,git diff,git log,git show,git blame,git grep,git ls-files,git rev-parse
-git add,git commit,git mv,git rm,git restore,git branch,git switch,git checkout,git tenon
-ls,cat,head,tail,wc,grep,rg,find,sed -n,nl,sort,uniq,cut,tr,diff,jq
-echo,printf,pwd,which,date,true,test,[,mkdir
-go test,go build,go vet,go fmt,go doc,go list,go mod tidy,gofmt,make
-npm test,npm run,pnpm test,yarn test,npx vitest,npx jest,npx tsc,node --test
+// It leaves out what reaches the network, what mainly runs its argument, and
+// what mainly writes to its argument, which fs.write would not see.
+const starterCommands = `git status,git diff,git log,git show,git blame,git grep,git ls-files,git ls-tree
+git --no-pager status,git --no-pager diff,git --no-pager log,git --no-pager show
+git --no-pager blame,git --no-pager grep,git --no-pager branch,git remote -v
+git rev-parse,git rev-list,git merge-base,git describe,git cat-file,git check-ignore
+git add,git commit,git mv,git rm,git restore,git stash,git branch,git switch,git checkout,git tenon
+ls,tree,cat,head,tail,wc,grep,rg,find,sed -n,nl,sort,uniq,cut,tr,diff,cmp,jq
+xargs grep,xargs wc,xargs cat,file,stat,du,basename,dirname,realpath
+echo,printf,pwd,which,command -v,date,sleep,true,false,exit,test,[,mkdir
+set -e,set -eu,set -euo pipefail,set -o pipefail
+go test,go build,go vet,go fmt,go doc,go list,go version,go mod tidy,gofmt,golangci-lint,make
+npm test,npm run,pnpm test,pnpm run,yarn test,yarn run,node --test
+npx vitest,npx jest,npx tsc,npx eslint,npx prettier
 pytest,python -m pytest,python3 -m pytest,uv run pytest,ruff,mypy
-cargo test,cargo build,cargo check,cargo clippy,cargo fmt
+python -m unittest,python3 -m unittest
+cargo test,cargo nextest,cargo build,cargo check,cargo clippy,cargo fmt
 mvn test,./mvnw test,gradle test,./gradlew test,dotnet test,dotnet build
 rspec,bundle exec rspec`
 
+// Outside the repository, starterLayout admits only the places where hosts have
+// an agent keep its plans and notes, or read a skill or a long output.
 const starterLayout = `{
   "version": 1,
   "capabilities": {
-    "fs.read": {"path": {"any": [{"under": "."}, {"under": "~/.claude/plans"}]}},
-    "fs.write": {"path": {"any": [{"under": "."}, {"under": "~/.claude/plans"}]}},
+    "fs.read": {"path": {"any": [
+      {"under": "."},
+      {"under": "~/.claude/plans"}, {"under": "~/.claude/skills"},
+      {"glob": "~/.claude/projects/*/memory/*"}, {"glob": "~/.claude/projects/*/tool-results/*"},
+      {"glob": "/tmp/claude-*/tasks/*.output"}, {"glob": "/private/tmp/claude-*/tasks/*.output"},
+      {"glob": "~/.copilot/session-state/*/plan.md"}, {"glob": "~/.gemini/tmp/*/plans/*"},
+      {"under": "~/.cursor/plans"}, {"glob": "~/.cursor/projects/*/terminals/*"}
+    ]}},
+    "fs.write": {"path": {"any": [
+      {"under": "."},
+      {"under": "~/.claude/plans"}, {"glob": "~/.claude/projects/*/memory/*"},
+      {"glob": "~/.copilot/session-state/*/plan.md"}, {"glob": "~/.gemini/tmp/*/plans/*"},
+      {"under": "~/.cursor/plans"}
+    ]}},
     "web.fetch": {"url": {"url": {"schemes": ["https"]}}},
     "shell": {"command": {"commands": [
       %s

@@ -39,7 +39,7 @@ func (members oneOf) checkFile(s *scope, f file) outcome {
 		if !ok {
 			return s.wrongType()
 		}
-		name = strings.TrimPrefix(name, "./")
+		name = s.pathPattern(name)
 		switch path := f.spelledLike(name); {
 		case f.subtree && (path == "." || within(name, path)):
 			return s.partly()

@@ -49,6 +49,16 @@ type rule struct {
 	source     any // as written, for refusals
 }
 
+// excerpt shows the constraint in a refusal, where a long one would bury the cause.
+func (r rule) excerpt() string {
+	const most = 120
+	text := encode(r.source)
+	if len(text) <= most {
+		return text
+	}
+	return msg.Sprintf("%s (`git tenon warrant` shows the rest)", cut(text, most))
+}
+
 // Parse reads a warrant.
 func Parse(data []byte) (*Warrant, error) {
 	if len(data) > maxSize {

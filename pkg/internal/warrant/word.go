@@ -60,7 +60,7 @@ func (s *script) expansion(part syntax.WordPart, in dirs) {
 	}
 }
 
-// isPlainParameter admits $x, ${x} and ${x:-text}. Other forms can assign, or
+// isPlainParameter admits $x, ${x}, ${x[0]} and ${x:-text}. Other forms can assign, or
 // evaluate a value as code.
 func isPlainParameter(source string) bool {
 	const name = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
@@ -69,7 +69,8 @@ func isPlainParameter(source string) bool {
 		return !strings.Contains(source, "[")
 	}
 	parameter, fallback, _ := strings.Cut(strings.TrimSuffix(inner, "}"), ":-")
-	return strings.Trim(parameter, name) == "" && strings.Trim(fallback, name+"-./ ") == ""
+	parameter, index, _ := strings.Cut(parameter, "[")
+	return strings.Trim(parameter, name) == "" && strings.Trim(index, "0123456789@]") == "" && strings.Trim(fallback, name+"-./ ") == ""
 }
 
 // unescape writes a literal less its backslashes. It is false if the shell may
