@@ -39,7 +39,7 @@ func checkSession(t *testing.T, page, setUp string) {
 		t.Fatalf("%d commands gave %q", len(steps), outputs)
 	}
 
-	update := os.Getenv("UPDATE_SCRIPTS") != ""
+	update, differs := os.Getenv("UPDATE_SCRIPTS") != "", false
 	for i, step := range slices.Backward(steps) {
 		shown := lines[step.from:step.to]
 		actual := strings.Split(outputs[i+1], "\n")
@@ -47,16 +47,15 @@ func checkSession(t *testing.T, page, setUp string) {
 		if n := len(shown) - 1; n >= 0 && shown[n] == "..." && n < len(actual) {
 			actual = append(actual[:n], "...")
 		}
-		if mask(shown) == mask(actual) {
-			continue
-		}
-		if !update {
+		same := mask(shown) == mask(actual)
+		if differs = differs || !same; !same && !update {
 			t.Errorf("line %d: $ %s\nshows:\n%s\nbut prints (UPDATE_SCRIPTS=1 takes this):\n%s",
 				step.from, step.command, strings.Join(shown, "\n"), strings.Join(actual, "\n"))
 		}
 		lines = slices.Replace(lines, step.from, step.to, actual...)
 	}
-	if update {
+	// All outputs are replaced or none, so that the page's ids agree.
+	if update && differs {
 		if err := os.WriteFile(page, []byte(strings.Join(lines, "\n")), 0o666); err != nil {
 			t.Fatal(err)
 		}

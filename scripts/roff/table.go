@@ -11,6 +11,7 @@ const (
 	lineWidth   = 70 // of a page's body on a terminal of 80 columns
 	columnGap   = 2
 	narrowProse = 16 // a column that wraps is never narrower
+	tallestRow  = 30
 )
 
 // A table is rows of cells in roff; the first row is the heading.
@@ -33,7 +34,8 @@ func (t table) roff() string {
 		return t.list()
 	}
 	var out strings.Builder
-	out.WriteString(".TS\n")
+	// A terminal's page grows on request, and a row must not meet its end.
+	fmt.Fprintf(&out, ".if n .ne %d\n.TS\n", len(t)*tallestRow)
 	last := len(widths) - 1
 	for _, width := range widths[:last] {
 		fmt.Fprintf(&out, "l%dw(%dn) ", columnGap, width)
