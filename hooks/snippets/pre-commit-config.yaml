@@ -19,7 +19,7 @@ repos:
         name: git tenon verify
         entry: git tenon hook pre-push
         language: system
-        stages: [push] # pre-commit 3.2 and later also call it pre-push
+        stages: [pre-push] # before pre-commit 3.2: [push]
         always_run: true
         pass_filenames: false
         verbose: true

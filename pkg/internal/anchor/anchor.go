@@ -176,3 +176,15 @@ func (c chains) holds(a Anchor, head string) bool {
 
 // Follows reports whether this clone can prove that an anchor's chain contains a head.
 func Follows(repo *git.Repo, a Anchor, head string) bool { return newChains(repo).holds(a, head) }
+
+// IsDraftAhead reports whether an anchor only continues a chain, on a local
+// branch, by records that nobody else has seen.
+func IsDraftAhead(repo *git.Repo, a Anchor, chain *ledger.Chain, branch string) bool {
+	tip, err := repo.Ref("refs/heads/" + branch)
+	if _, isDraft := readDraft(repo, a); err != nil || !isDraft || !Follows(repo, a, chain.Head) {
+		return false
+	}
+	published, err := Published(repo, a.Change)
+	living, _ := repo.IsAncestor(a.Commit, tip)
+	return err == nil && living && !slices.ContainsFunc(published, func(p Anchor) bool { return p.sameChain(a) && chain.Find(p.Head) == nil })
+}

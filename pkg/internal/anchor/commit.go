@@ -97,7 +97,8 @@ func update(repo *git.Repo, next func(notes) (git.ID, error)) error {
 		if err != nil || id == old.commit {
 			return err
 		}
-		err = repo.Git("-c", "core.filesRefLockTimeout=2000", "update-ref", "-m", "git tenon", Ref, string(id), string(old.commit)).Run()
+		err = repo.Git("-c", "core.filesRefLockTimeout=2000", "-c", "reftable.lockTimeout=2000",
+			"update-ref", "-m", "git tenon", Ref, string(id), string(old.commit)).Run()
 		if err == nil {
 			return nil
 		}

@@ -112,15 +112,8 @@ func (w *workspace) broughtChanges(h head) ([]*ledger.Change, error) {
 
 // anchorWhole anchors Changes on a commit, and fails if any is broken or has lost a published head.
 func (w *workspace) anchorWhole(commit git.ID, changes []*ledger.Change, remote string) ([]anchor.Anchor, error) {
-	var problems []finding.Finding
-	for _, change := range changes {
-		for _, f := range change.Faults() {
-			problems = append(problems, finding.Finding{Code: f.Code, Severity: finding.Error, Path: f.Path, Message: f.Message, Fix: "git tenon repair"})
-		}
-	}
-	if len(problems) > 0 {
-		w.advise(problems)
-		return nil, ErrFailed
+	if err := w.needWhole(changes...); err != nil {
+		return nil, err
 	}
 	// Plain git may have published what looks like a draft, so ask before replacing one.
 	if slices.ContainsFunc(changes, func(change *ledger.Change) bool { return len(w.lostAnchors(change)) > 0 }) {
@@ -139,6 +132,21 @@ func (w *workspace) anchorWhole(commit git.ID, changes []*ledger.Change, remote 
 		return nil, ErrFailed
 	}
 	return anchors, nil
+}
+
+// needWhole prints what is broken in some Changes, and then fails.
+func (w *workspace) needWhole(changes ...*ledger.Change) error {
+	var problems []finding.Finding
+	for _, change := range changes {
+		for _, f := range change.Faults() {
+			problems = append(problems, finding.Finding{Code: f.Code, Severity: finding.Error, Path: f.Path, Message: f.Message, Fix: "git tenon repair"})
+		}
+	}
+	if len(problems) == 0 {
+		return nil
+	}
+	w.advise(problems)
+	return ErrFailed
 }
 
 // anchorsOf returns an anchor for each chain of the Changes that are whole.

@@ -74,6 +74,11 @@ func (w *workspace) restoreHead(a anchor.Anchor) error {
 		return nil
 	}
 	plan, wasSealed, _ := w.readPlan(before)
+	// Sealing again would add a record to the other branch's chain, which that branch then lacks.
+	if before.Start != nil && w.belongsElsewhere(before) && !w.keepsPlan(a) {
+		w.note("warning: %s lacks its published record %s; rebase onto %s, or merge it", a.Change, ledger.Short(a.Head), string(before.Start.Branch))
+		return nil
+	}
 	mended, err := w.store.Repair(a.Change, by, map[string]string{a.User: a.Head})
 	if err != nil {
 		return err
@@ -93,4 +98,18 @@ func (w *workspace) restoreHead(a anchor.Anchor) error {
 	d := &draft{change: after, files: map[string][]byte{}}
 	d.seal(plan)
 	return w.record(d, by)
+}
+
+// keepsPlan reports whether the chain behind an anchor seals the plan of the working tree.
+func (w *workspace) keepsPlan(a anchor.Anchor) bool {
+	commit, err := w.repo.Commit(a.Commit)
+	if err != nil {
+		return false
+	}
+	change, err := ledger.Load(ledger.InTree(w.repo, commit.Tree), a.Change)
+	if err != nil {
+		return false
+	}
+	_, sealed, _ := w.readPlan(change)
+	return sealed
 }

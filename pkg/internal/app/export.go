@@ -7,10 +7,8 @@ import (
 
 	"github.com/git-tenon/git-tenon/pkg/internal/candidate"
 	"github.com/git-tenon/git-tenon/pkg/internal/export"
-	"github.com/git-tenon/git-tenon/pkg/internal/finding"
 	"github.com/git-tenon/git-tenon/pkg/internal/ledger"
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
-	"github.com/git-tenon/git-tenon/pkg/internal/report"
 )
 
 // ExportOptions are the arguments of `git tenon export`.
@@ -77,13 +75,8 @@ func (w *workspace) exportSource(o ExportOptions) (export.Source, error) {
 	if err != nil {
 		return export.Source{}, err
 	}
-	var faults []finding.Finding
-	for _, f := range change.Faults() {
-		faults = append(faults, finding.Finding{Code: f.Code, Severity: finding.Error, Path: f.Path, Message: f.Message, Fix: "git tenon repair"})
-	}
-	if len(faults) > 0 {
-		report.Findings(w.Stderr, faults, report.Options{Color: wantsColor(w.Stderr)})
-		return export.Source{}, ErrFailed
+	if err := w.needWhole(change); err != nil {
+		return export.Source{}, err
 	}
 	source := export.Source{Repo: w.repo, Change: change, Tree: h.tree, Commit: h.commit, Version: Version}
 	if o.Commit != "" {

@@ -78,12 +78,15 @@ func (e *Env) HookCommitMsg(ctx context.Context, file string) error {
 	})
 }
 
-// isTemplate reports whether a message is the untouched commit.template, on which git aborts.
+// isTemplate reports whether a message is the untouched template, on which git aborts.
 func (w *workspace) isTemplate(message hook.Message, comment string) bool {
-	if w.repo.Config("commit.template") == "" {
-		return false
+	file := hook.CallingTemplate()
+	switch {
+	case file == "" && w.repo.Config("commit.template") != "":
+		file, _ = w.repo.Git("config", "--type=path", "commit.template").Line()
+	case file != "" && !filepath.IsAbs(file):
+		file = filepath.Join(os.Getenv("GIT_PREFIX"), file) // hooks start at the top, wherever the command did
 	}
-	file, _ := w.repo.Git("config", "--type=path", "commit.template").Line()
 	text, err := os.ReadFile(file)
 	return err == nil && slices.Equal(message.Words(), hook.ParseMessage(string(text), comment, true).Words())
 }

@@ -24,7 +24,7 @@ func (e *Env) HookPrePush(ctx context.Context, remote, url string) error {
 		if mode != "block" && mode != "warn" {
 			return msg.Errorf("git config tenon.prePush takes block or warn, not %q", mode)
 		}
-		p := &pushCheck{workspace: w, lenient: mode == "warn"}
+		p := &pushCheck{workspace: w, PushMode: hook.CallingPush(), lenient: mode == "warn"}
 		err := p.run(remote, url)
 		switch {
 		case err != nil && p.lenient:
@@ -45,9 +45,10 @@ func (e *Env) HookPrePush(ctx context.Context, remote, url string) error {
 type pushCheck struct {
 	*workspace
 	*hook.Push
+	hook.PushMode
 	lenient bool
 	failed  bool
-	tips    []*state
+	tips    []*state // those to anchor
 }
 
 func (p *pushCheck) run(remote, url string) (err error) {
@@ -67,7 +68,7 @@ func (p *pushCheck) run(remote, url string) (err error) {
 			}
 		}
 	}
-	if p.failed && !p.lenient || hook.IsDryRun() {
+	if p.failed && !p.lenient || p.DryRun {
 		return nil
 	}
 	// Anchors are a safeguard on top of the evidence: without them a push still goes.
@@ -75,6 +76,18 @@ func (p *pushCheck) run(remote, url string) (err error) {
 		p.warnOfHook(hook.PrePush, msg.Hint(err, "the anchors are not published; that matters only where they are required"))
 	}
 	return nil
+}
+
+// willBeRejected reports whether git is about to say "fetch first", which it does
+// only after the hook. An anchor sent now would be ahead of the remote's branch.
+func (p *pushCheck) willBeRejected(update hook.Update) bool {
+	remote := "remote." + p.Remote
+	if update.Old == "" || !p.Unforced || p.repo.ConfigBool(remote+".mirror") ||
+		slices.ContainsFunc(p.repo.ConfigAll(remote+".push"), func(spec string) bool { return strings.HasPrefix(spec, "+") }) {
+		return false
+	}
+	_, err := p.repo.Commit(update.Old)
+	return errors.Is(err, git.ErrNotFound)
 }
 
 func (p *pushCheck) verifyTip(branch string, update hook.Update) error {
@@ -101,7 +114,9 @@ func (p *pushCheck) verifyTip(branch string, update hook.Update) error {
 	if err != nil {
 		return err
 	}
-	p.tips = append(p.tips, s)
+	if !p.willBeRejected(update) {
+		p.tips = append(p.tips, s)
+	}
 	mendable, awaiting := p.sortErrors(s)
 	switch {
 	case len(mendable) > 0:

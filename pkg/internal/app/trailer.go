@@ -62,6 +62,12 @@ func (w *workspace) mayAmend(rev string) error {
 
 // isMidOperation reports whether git is part of the way through making several commits, or a merge.
 func (w *workspace) isMidOperation() bool {
+	// A reftable keeps these two as refs, with no file.
+	if w.repo.Config("extensions.refStorage") == "reftable" {
+		if out, _ := w.repo.Git("rev-list", "--max-count=1", "--ignore-missing", "CHERRY_PICK_HEAD", "REVERT_HEAD", "--").Line(); out != "" {
+			return true
+		}
+	}
 	return slices.ContainsFunc([]string{"rebase-merge", "rebase-apply", "sequencer", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"}, func(name string) bool {
 		_, err := os.Stat(filepath.Join(w.repo.GitDir, name))
 		return err == nil

@@ -285,8 +285,8 @@ func Checks() []Check {
 		{Name: "Anchors", Rules: []Rule{
 			{
 				Code: AnchorMismatch, Title: "The chain lost its anchored record",
-				Explanation: "An anchor in `refs/notes/tenon` names a record that the chain no longer holds, so the chain was cut or rewritten.",
-				Fix:         "Run `git tenon repair` in a clone that still has the record.",
+				Explanation: "An anchor in `refs/notes/tenon` names a record that the chain lacks. The chain was cut or rewritten, or this commit is behind the anchored one: the remote rejected that push, or it went to a branch that this one is stacked on.",
+				Fix:         "Push, pull or rebase onto the commit that has the record. If that was dropped, run `git tenon-notes fetch && git tenon repair` in a clone that still has it.",
 			},
 			{
 				Code: AnchorMissing, Title: "A chain has no anchor",

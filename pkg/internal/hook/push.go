@@ -5,10 +5,6 @@ import (
 	"cmp"
 	"io"
 	"os"
-	"os/exec"
-	"runtime"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/git"
@@ -81,61 +77,4 @@ func PushFromPreCommit(repo *git.Repo) (*Push, error) {
 	tip, _, err := repo.Resolve(cmp.Or(os.Getenv("PRE_COMMIT_TO_REF"), os.Getenv("PRE_COMMIT_LOCAL_BRANCH")))
 	old, _ := git.ParseID(os.Getenv("PRE_COMMIT_FROM_REF"))
 	return &Push{os.Getenv("PRE_COMMIT_REMOTE_NAME"), os.Getenv("PRE_COMMIT_REMOTE_URL"), []Update{{ref, tip, old}}}, err
-}
-
-// IsDryRun reports whether the `git push` that started this hook sends nothing.
-// Git does not tell its hooks, so this reads the command lines of our ancestors.
-func IsDryRun() bool {
-	const generations = 16 // enough for a hook manager and its shells
-	pid := os.Getppid()
-	for range generations {
-		parent, args := process(pid)
-		if dry, isPush := dryRunIn(args); isPush || parent == 0 {
-			return dry
-		}
-		pid = parent
-	}
-	return false
-}
-
-// process returns a process's parent and its command line, or nothing.
-func process(pid int) (parent int, args []string) {
-	if runtime.GOOS != "linux" {
-		out, _ := exec.Command("/bin/ps", "-ww", "-o", "ppid=", "-o", "args=", "-p", strconv.Itoa(pid)).Output()
-		if args = strings.Fields(string(out)); len(args) > 0 {
-			parent, _ = strconv.Atoi(args[0])
-			return parent, args[1:]
-		}
-		return 0, nil
-	}
-	dir := "/proc/" + strconv.Itoa(pid)
-	_, status, _ := strings.Cut(string(read(dir+"/status")), "\nPPid:")
-	number, _, _ := strings.Cut(status, "\n")
-	parent, _ = strconv.Atoi(strings.TrimSpace(number))
-	return parent, strings.Split(string(read(dir+"/cmdline")), "\x00")
-}
-
-// dryRunIn reads a command line as git push would.
-func dryRunIn(args []string) (dry, isPush bool) {
-	at := slices.Index(args, "push")
-	if at < 1 || args[0] != "git" && !strings.HasSuffix(args[0], "/git") {
-		return false, false
-	}
-	for i := at + 1; i < len(args) && args[i] != "--"; i++ {
-		switch arg := args[i]; {
-		case slices.Contains([]string{"--push-option", "--repo", "--receive-pack", "--exec"}, arg):
-			i++
-		case len(arg) >= len("--dr") && strings.HasPrefix("--dry-run", arg):
-			dry = true
-		case len(arg) >= len("--no-dr") && strings.HasPrefix("--no-dry-run", arg):
-			dry = false
-		case strings.HasPrefix(arg, "-") && !strings.HasPrefix(arg, "--"):
-			switches, value, takesValue := strings.Cut(arg, "o")
-			dry = dry || strings.Contains(switches, "n")
-			if takesValue && value == "" {
-				i++
-			}
-		}
-	}
-	return dry, true
 }

@@ -22,18 +22,6 @@ func TestReadPush(t *testing.T) {
 	}
 }
 
-func TestDryRunIn(t *testing.T) {
-	for line, want := range map[string]bool{
-		"git push": false, "git push -n": true, "/usr/bin/git -C x push origin a --dry-run": true, "git push -fnu": true,
-		"git push --dry": true, "git push -n --no-dry-run": false, "git push --no-verify": false, "git push --delete": false,
-		"git push -o -n": false, "git push -onotify": false, "git push -- -n": false, "sh -n push": false,
-	} {
-		if got, _ := dryRunIn(strings.Fields(line)); got != want {
-			t.Errorf("%s: got %v", line, got)
-		}
-	}
-}
-
 func TestEverySnippetCallsItsHook(t *testing.T) {
 	for _, name := range names() {
 		for _, m := range managers() {

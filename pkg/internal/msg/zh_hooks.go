@@ -95,7 +95,10 @@ func zhHooks() []translation {
 		{"`git tenon anchor --push`; in CI, add `--fetch`", "`git tenon anchor --push`；在 CI 中请加上 `--fetch`"},
 		{"the anchors of this Change cannot be read: %v", "无法读取此变更的锚点：%v"},
 		{"the chain of %s is broken, so it cannot be held to its anchor", "%s 的记录链已断裂，无法与锚点核对"},
-		{"the chain of %s no longer holds its anchored record %s", "%s 的记录链中已没有锚定过的记录 %s"},
+		{"the chain of %s lacks its anchored record %s", "%s 的记录链缺少锚定过的记录 %s"},
+		{"this branch is stacked on %s, which has moved on: rebase onto it, or merge it", "本分支基于 %s，而它已有新进展：请变基到它之上，或合并它"},
+		{"push or pull commit %s, which has it; if that was dropped, run `%s`", "推送或拉取含有该记录的提交 %s；如果该提交已被丢弃，请运行 `%s`"},
+		{"warning: %s lacks its published record %s; rebase onto %s, or merge it", "警告：%s 缺少已发布的记录 %s；请变基到 %s 之上，或合并它"},
 		{"the chain of %s has grown since it was anchored", "%s 的记录链在锚定之后又有增长"},
 		{"an anchor is required, and the chain of %s has none", "要求有锚点，但 %s 的记录链没有"},
 	}

@@ -52,8 +52,13 @@ func (j *judge) checkAnchorsOf(s *subject, required bool) {
 			states[anchorUnverifiable], f.Code = true, finding.AnchorUnverifiable
 			f.Message = msg.Sprintf("the chain of %s is broken, so it cannot be held to its anchor", a.User)
 		case chain == nil || chain.Find(a.Head) == nil:
-			states[anchorMismatch], f.Code = true, finding.AnchorMismatch
-			f.Message = msg.Sprintf("the chain of %s no longer holds its anchored record %s", a.User, ledger.Short(a.Head))
+			parent := j.stackedOn(s.change)
+			if parent != "" && chain != nil && anchor.IsDraftAhead(j.Repo, a, chain, parent) {
+				states[anchorMatch] = true // CI will not see that anchor
+				continue
+			}
+			states[anchorMismatch], f.Code, f.Fix = true, finding.AnchorMismatch, j.mendMismatch(a, chain, parent)
+			f.Message = msg.Sprintf("the chain of %s lacks its anchored record %s", a.User, ledger.Short(a.Head))
 		case chain.Head != a.Head:
 			if states[anchorBehind] = true; j.Uncommitted {
 				continue
@@ -88,4 +93,31 @@ func (j *judge) checkAnchorsOf(s *subject, required bool) {
 			})
 		}
 	}
+}
+
+// stackedOn returns the branch that a Change began on, if head has a later Change from another.
+func (j *judge) stackedOn(change *ledger.Change) string {
+	for _, other := range j.Changes {
+		if change.Start != nil && other.Start != nil && other.Start.Branch != change.Start.Branch && ledger.CompareAge(change, other) < 0 {
+			return string(change.Start.Branch)
+		}
+	}
+	return ""
+}
+
+// mendMismatch says how a chain gets its anchored record. One that is merely
+// shorter fails too: nothing tells it from one that was cut, and it would land so.
+func (j *judge) mendMismatch(a anchor.Anchor, chain *ledger.Chain, parent string) string {
+	// The clone that mends it may have neither the notes nor the record.
+	const repair = "git fetch && git tenon-notes fetch && git tenon repair"
+	published, _ := anchor.Published(j.Repo, a.Change)
+	switch {
+	case !slices.ContainsFunc(published, func(p anchor.Anchor) bool { return p.User == a.User && (chain == nil || chain.Find(p.Head) == nil) }):
+		return "git tenon repair" // only a draft is lost, and there may be no remote
+	case chain != nil && len(chain.Entries) >= a.Records:
+		return repair
+	case parent != "":
+		return msg.Sprintf("this branch is stacked on %s, which has moved on: rebase onto it, or merge it", parent)
+	}
+	return msg.Sprintf("push or pull commit %s, which has it; if that was dropped, run `%s`", a.Commit.Short(), repair)
 }
