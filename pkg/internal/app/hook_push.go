@@ -100,6 +100,9 @@ func (p *pushCheck) verifyTip(branch string, update hook.Update) error {
 	if err = cmp.Or(catalogErr, err); err != nil || !catalog.Exists() && !evidence.Exists() {
 		return err
 	}
+	if p.isUpstreams(branch, h.commit) {
+		return nil
+	}
 	b, found, err := p.baseFor(h, branch, update.Old)
 	if err == nil && !found {
 		if !evidence.Exists() {
@@ -129,6 +132,23 @@ func (p *pushCheck) verifyTip(branch string, update hook.Update) error {
 	}
 	p.advise(append(mendable, awaiting...))
 	return nil
+}
+
+// isUpstreams reports whether a tip of the base branch came by a fetch from that
+// branch of another remote, as when a fork catches up. It is not the pusher's to mend.
+func (p *pushCheck) isUpstreams(branch string, tip git.ID) bool {
+	if _, full, _ := p.namedBase(); full != "refs/remotes/"+p.Remote+"/"+branch {
+		return false
+	}
+	refs, _ := p.repo.Refs("refs/remotes/")
+	return slices.ContainsFunc(refs, func(ref git.Ref) bool {
+		if remote := p.remoteOf(ref.Name); ref.ID != tip || remote == p.Remote || ref.Name != "refs/remotes/"+remote+"/"+branch {
+			return false
+		}
+		// Git writes this line of the reflog in English whatever the language.
+		action, _ := p.repo.Git("log", "--walk-reflogs", "-1", "--format=%gs", ref.Name, "--").Line()
+		return action != "update by push"
+	})
 }
 
 // baseFor returns what a pushed tip is measured from: the default base, or,

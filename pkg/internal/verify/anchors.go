@@ -6,6 +6,7 @@ import (
 
 	"github.com/git-tenon/git-tenon/pkg/internal/anchor"
 	"github.com/git-tenon/git-tenon/pkg/internal/finding"
+	"github.com/git-tenon/git-tenon/pkg/internal/git"
 	"github.com/git-tenon/git-tenon/pkg/internal/ledger"
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
 )
@@ -111,10 +112,14 @@ func (j *judge) mendMismatch(a anchor.Anchor, chain *ledger.Chain, parent string
 	// The clone that mends it may have neither the notes nor the record.
 	const repair = "git fetch && git tenon-notes fetch && git tenon repair"
 	published, _ := anchor.Published(j.Repo, a.Change)
+	undone := slices.ContainsFunc(j.Parents, func(id git.ID) bool {
+		held, _ := j.Repo.IsAncestor(a.Commit, id) // as after a revert; a commit that is gone is no ancestor
+		return held
+	})
 	switch {
 	case !slices.ContainsFunc(published, func(p anchor.Anchor) bool { return p.User == a.User && (chain == nil || chain.Find(p.Head) == nil) }):
 		return "git tenon repair" // only a draft is lost, and there may be no remote
-	case chain != nil && len(chain.Entries) >= a.Records:
+	case undone, chain != nil && len(chain.Entries) >= a.Records:
 		return repair
 	case parent != "":
 		return msg.Sprintf("this branch is stacked on %s, which has moved on: rebase onto it, or merge it", parent)
