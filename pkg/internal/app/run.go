@@ -221,17 +221,17 @@ func (w *workspace) reportRuns(s *state, at *site, o RunOptions, replays []*veri
 	concerns := func(suite string) bool { return len(o.Suites) == 0 || slices.Contains(o.Suites, suite) }
 	suites := slices.DeleteFunc(slices.Clone(s.Verdict.Suites), func(suite finding.Suite) bool { return !concerns(suite.Suite) })
 	w.printSuites(suites)
-	w.show(distinct(errorsAmong(s.having(
+	w.show(errorsAmong(s.having(
 		finding.TestFailed, finding.NoTestsRan, finding.ReportMissing, finding.ReportUnreadable, finding.ExitReportMismatch,
 		finding.WorkspaceChanged, finding.KnownFailureExpired, finding.RegisteredTestNotExecuted,
 		finding.CoverageBelow, finding.BenchmarkRegression, finding.FlakyOverLimit, finding.TestIntegrity,
 		finding.RecordChainBroken, finding.RecordMisplaced, finding.RecordInconsistent, finding.ChangeUnreadable,
-	))))
+	)))
 	// A suite may have written, or someone edited, the inputs of one that had already run.
 	overtaken := slices.DeleteFunc(errorsAmong(s.having(finding.CandidateMismatch)), func(f finding.Finding) bool {
 		return !concerns(f.Subject) || at.refusal(s, s.Catalog.Suite(f.Subject)) != nil
 	})
-	w.show(distinct(overtaken))
+	w.show(overtaken)
 	if len(replays) == 0 {
 		w.say("nothing to run; `git tenon run --force` runs the suites anyway")
 	} else {
@@ -273,15 +273,4 @@ func (w *workspace) judgeRuns(s *state, at *site, o RunOptions, replays []*verif
 		replay.Recorded, in.Replays[replay.Run.Name] = true, replay
 	}
 	return w.judge(h, s.base, in)
-}
-
-// distinct drops the findings that only repeat another Change's.
-func distinct(findings []finding.Finding) []finding.Finding {
-	seen := map[finding.Finding]bool{}
-	return slices.DeleteFunc(findings, func(f finding.Finding) bool {
-		f.Change = ""
-		repeated := seen[f]
-		seen[f] = true
-		return repeated
-	})
 }

@@ -107,7 +107,7 @@ func urgency(f finding.Finding) int {
 
 // problems returns the errors that the table of suites does not already tell, the most urgent first.
 func (s *state) problems() []finding.Finding {
-	problems := slices.DeleteFunc(distinct(errorsAmong(s.Verdict.All())), func(f finding.Finding) bool {
+	problems := slices.DeleteFunc(errorsAmong(s.Verdict.All()), func(f finding.Finding) bool {
 		return f.Code == finding.ChangeMissing || f.Code == finding.TestNotRun
 	})
 	slices.SortStableFunc(problems, func(a, b finding.Finding) int { return urgency(a) - urgency(b) })
@@ -199,13 +199,10 @@ func describeTotals(suite finding.Suite) string {
 		parts = append(parts, msg.Sprintf("%d flaky", suite.Flaky))
 	}
 	if suite.Coverage != nil && suite.Coverage.Total > 0 {
-		parts = append(parts, msg.Sprintf("%.1f%% covered", roundedDown(*suite.Coverage)))
+		parts = append(parts, msg.Sprintf("%g%% covered", suite.Coverage.Percent()))
 	}
 	if suite.ChangedCoverage != nil && suite.ChangedCoverage.Total > 0 {
-		parts = append(parts, msg.Sprintf("%.1f%% of the changed lines", roundedDown(*suite.ChangedCoverage)))
+		parts = append(parts, msg.Sprintf("%g%% of the changed lines", suite.ChangedCoverage.Percent()))
 	}
 	return msg.Join(parts)
 }
-
-// roundedDown keeps a miss from printing as the threshold.
-func roundedDown(ratio finding.Ratio) float64 { return float64(ratio.Covered*1000/ratio.Total) / 10 }

@@ -95,12 +95,13 @@ type Ratio struct {
 	Total   int `json:"total"`
 }
 
-// Percent returns the ratio out of 100. Nothing to cover is fully covered.
+// Percent returns the ratio out of 100, rounded down to a tenth so that a miss
+// never prints as the threshold. Nothing to cover is fully covered.
 func (r Ratio) Percent() float64 {
 	if r.Total == 0 {
 		return 100
 	}
-	return 100 * float64(r.Covered) / float64(r.Total)
+	return float64(1000*r.Covered/r.Total) / 10
 }
 
 // Tests lists the cases that the diff adds to and removes from the case lists.

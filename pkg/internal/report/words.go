@@ -128,14 +128,7 @@ func anchorState(c finding.Change) string {
 	return ""
 }
 
-// percent rounds down, so that a figure just under its bar never reads as on it.
-func percent(r finding.Ratio) string {
-	tenths := 1000
-	if r.Total > 0 {
-		tenths = 1000 * r.Covered / r.Total
-	}
-	return strings.TrimSuffix(fmt.Sprintf("%d.%d", tenths/10, tenths%10), ".0") + "%"
-}
+func percent(r finding.Ratio) string { return fmt.Sprintf("%g%%", r.Percent()) }
 
 func duration(s finding.Suite) string {
 	d := time.Duration(s.DurationMS) * time.Millisecond

@@ -177,7 +177,7 @@ func (j *judge) checkChangedCoverage(s *subject, level config.Level, lines []fil
 		f := finding.Finding{
 			Code: finding.CoverageBelow, Path: file.path, Line: file.uncovered[0], Subject: "changed_coverage",
 			Message: msg.Sprintf("no test runs %s; %g%% of the changed lines are covered (%d of %d), and the policy asks for %g%%",
-				where, shown(ratio), ratio.Covered, ratio.Total, level.ChangedCoverage),
+				where, ratio.Percent(), ratio.Covered, ratio.Total, level.ChangedCoverage),
 			Fix: msg.T("add tests, then `git tenon run`"),
 		}
 		if file.unrecorded {

@@ -2,7 +2,6 @@ package verify
 
 import (
 	"maps"
-	"math"
 	"slices"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/config"
@@ -55,9 +54,6 @@ func below(ratio finding.Ratio, percent float64) bool {
 	return float64(ratio.Covered)*100 < percent*float64(ratio.Total)-1e-7
 }
 
-// shown rounds a percentage down, so that a miss never prints as the threshold.
-func shown(ratio finding.Ratio) float64 { return math.Floor(ratio.Percent()*10+1e-9) / 10 }
-
 func (j *judge) checkTotalCoverage(s *subject, level config.Level, m *match) {
 	if level.Coverage == 0 || m.Coverage == nil {
 		return
@@ -70,7 +66,7 @@ func (j *judge) checkTotalCoverage(s *subject, level config.Level, m *match) {
 		f.Message = msg.Sprintf("the coverage report of suite %s measures nothing, and the policy asks for %g%%", m.Name, level.Coverage)
 	case below(ratio, level.Coverage):
 		f.Message = msg.Sprintf("suite %s covers %g%% (%d of %d), and the policy asks for %g%%",
-			m.Name, shown(ratio), ratio.Covered, ratio.Total, level.Coverage)
+			m.Name, ratio.Percent(), ratio.Covered, ratio.Total, level.Coverage)
 	default:
 		return
 	}

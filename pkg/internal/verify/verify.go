@@ -145,6 +145,7 @@ func (j *judge) conclude() {
 		s.noteFinished()
 		v.Changes = append(v.Changes, s.Change)
 	}
+	shareFindings(v)
 	j.noteNothingToVerify()
 	for _, a := range j.approvals {
 		if a.used {
@@ -163,6 +164,29 @@ func (j *judge) conclude() {
 	}
 	v.Summary.Changes, v.Summary.Pass = len(v.Changes), v.Summary.Errors == 0
 	v.Trust = j.proof()
+}
+
+// shareFindings says once, of no single Change, what several have in common.
+// One run serves them all, and so does what is wrong with it.
+func shareFindings(v *finding.Verdict) {
+	if len(v.Changes) < 2 {
+		return
+	}
+	shared := func(f finding.Finding) finding.Finding {
+		f.Change = ""
+		return f
+	}
+	holders := map[finding.Finding]int{}
+	for _, change := range v.Changes {
+		for _, f := range change.Findings {
+			if holders[shared(f)]++; holders[shared(f)] == 2 {
+				v.Findings = append(v.Findings, shared(f))
+			}
+		}
+	}
+	for i, change := range v.Changes {
+		v.Changes[i].Findings = slices.DeleteFunc(change.Findings, func(f finding.Finding) bool { return holders[shared(f)] > 1 })
+	}
 }
 
 func hasError(findings []finding.Finding) bool {

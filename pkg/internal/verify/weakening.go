@@ -30,7 +30,36 @@ func (j *judge) checkIntegrity() {
 		return
 	}
 	j.checked.integrity = blockFacts
-	lists := j.listChanges()
+	// An author can arrange for several merge-bases, each of which lacks a test.
+	reported := map[[2]string]bool{}
+	for i, base := range j.head.bases {
+		lists := j.listChanges(base.Tree, j.head.catalogs[i])
+		if i == 0 {
+			j.noteTests(lists)
+		}
+		for _, signal := range j.signals(base.Tree, lists) {
+			if key := [2]string{signal.Path, signal.Subject}; i == 0 || !reported[key] {
+				reported[key] = true
+				j.reportSignal(signal, blockAll || blockFacts && signal.Fact)
+			}
+		}
+	}
+}
+
+// signals returns the facts and the heuristics' signs since one merge-base.
+func (j *judge) signals(base git.ID, lists []listChange) []integrity.Signal {
+	var facts []integrity.Signal
+	arrivals := j.arrivals(lists)
+	for _, list := range lists {
+		facts = append(facts, j.facts(base, list, arrivals)...)
+	}
+	signs, err := integrity.Heuristics(j.diff(base, j.Tree), j.readBlob, j.wasOrIsTest)
+	j.failed(err)
+	return append(facts, slices.DeleteFunc(signs, func(signal integrity.Signal) bool { return j.hasLanded(signal.Path) })...)
+}
+
+// noteTests puts the cases that came and went in the verdict.
+func (j *judge) noteTests(lists []listChange) {
 	for _, list := range lists {
 		removed, added := listDifference(list.before, list.after, false)
 		for _, id := range added {
@@ -38,22 +67,6 @@ func (j *judge) checkIntegrity() {
 		}
 		for _, id := range removed {
 			j.Verdict.Tests.Removed = append(j.Verdict.Tests.Removed, finding.TestCase{Suite: list.suite, Case: id})
-		}
-	}
-	arrivals := j.arrivals(lists)
-	for _, list := range lists {
-		e := j.evidence[list.suite]
-		for _, signal := range j.facts(list, arrivals) {
-			// A known failure that panics can hide the tests after it.
-			hidden := e != nil && e.excused && signal.Name == "case-removed"
-			j.reportSignal(signal, ledger.Version{}, blockFacts || hidden)
-		}
-	}
-	signals, err := integrity.Heuristics(j.diff(j.head.bases[0].Tree, j.Tree), j.readBlob, j.wasOrIsTest)
-	j.failed(err)
-	for _, signal := range signals {
-		if !j.hasLanded(signal.Path) {
-			j.reportSignal(signal, ledger.VersionOf(j.lookup(j.Tree, signal.Path)), blockAll)
 		}
 	}
 }
@@ -95,7 +108,7 @@ func (j *judge) arrivals(lists []listChange) map[arrival]int {
 
 // facts returns the signals of one list. Each arrival in another suite accounts
 // for one departure, and is used up; a skipped one only for a case that was skipped.
-func (j *judge) facts(list listChange, arrivals map[arrival]int) []integrity.Signal {
+func (j *judge) facts(base git.ID, list listChange, arrivals map[arrival]int) []integrity.Signal {
 	path, gains := config.CasesPath(list.suite), list.gains()
 	signals := integrity.Facts(path, list.before, list.after, func(name string) bool {
 		key := arrival{name, false}
@@ -109,7 +122,7 @@ func (j *judge) facts(list listChange, arrivals map[arrival]int) []integrity.Sig
 		return moved
 	})
 	tipList := j.lookup(j.tipTree, path)
-	if len(signals) == 0 || !tipList.Exists() || tipList == j.lookup(j.head.bases[0].Tree, path) {
+	if len(signals) == 0 || !tipList.Exists() || tipList == j.lookup(base, path) {
 		return signals
 	}
 	// What the tip has lost since the merge-base was approved there.
@@ -153,14 +166,14 @@ func (j *judge) reportNoDiff(blocking bool) {
 func hiddenBaseFix() string { return msg.T("add `--fetch`, or run `git fetch --unshallow`") }
 
 // listChanges returns the case lists that the diff changes, also of suites that it drops.
-func (j *judge) listChanges() []listChange {
+func (j *judge) listChanges(base git.ID, catalog *config.Catalog) []listChange {
 	names := j.Catalog.Names()
-	if base := j.head.catalogs[0]; base != nil {
-		names = slices.Compact(slices.Sorted(slices.Values(slices.Concat(names, base.Names()))))
+	if catalog != nil {
+		names = slices.Compact(slices.Sorted(slices.Values(slices.Concat(names, catalog.Names()))))
 	}
 	var lists []listChange
 	for _, name := range names {
-		e, suite, base := j.evidence[name], j.Catalog.Suite(name), j.head.bases[0].Tree
+		e, suite := j.evidence[name], j.Catalog.Suite(name)
 		path := config.CasesPath(name)
 		if file := j.lookup(j.Tree, path); suite != nil && j.Replays[name] == nil &&
 			(file == j.lookup(base, path) || file == j.lookup(j.tipTree, path) && file.Exists()) {
@@ -220,11 +233,19 @@ func listDifference(before, after result.CaseList, bySkip bool) (removed, added 
 func (j *judge) readBlob(id git.ID) ([]byte, error) { return j.Repo.Blob(id, maxSource) }
 
 func (j *judge) wasOrIsTest(path string) bool {
-	base := j.head.catalogs[0]
-	return j.Catalog.IsTest(path) || base != nil && base.IsTest(path)
+	return j.Catalog.IsTest(path) || slices.ContainsFunc(j.head.catalogs, func(c *config.Catalog) bool { return c != nil && c.IsTest(path) })
 }
 
-func (j *judge) reportSignal(signal integrity.Signal, content ledger.Version, blocking bool) {
+func (j *judge) reportSignal(signal integrity.Signal, blocking bool) {
+	// A fact is waived by its case alone, so that adding a test does not void the approval.
+	var content ledger.Version
+	if !signal.Fact {
+		content = ledger.VersionOf(j.lookup(j.Tree, signal.Path))
+	}
+	for name, e := range j.evidence {
+		// A known failure that panics can hide the tests after it.
+		blocking = blocking || e.excused && signal.Name == "case-removed" && signal.Path == config.CasesPath(name)
+	}
 	f := finding.Finding{
 		Code: finding.TestIntegrity, Severity: finding.Note,
 		Path: signal.Path, Line: signal.Line, Subject: signal.Subject, Message: signal.Message,
