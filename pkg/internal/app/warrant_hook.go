@@ -62,7 +62,7 @@ func failClosed(deadline time.Duration, decide func() error) error {
 func (e *Env) guardCall(ctx context.Context, host *agent.Host, o WarrantOptions) error {
 	request, failure := host.ReadRequest(e.Stdin)
 	if failure != nil {
-		request = &agent.Request{}
+		request = &agent.Request{Call: warrant.Call{Tool: "?"}} // still logged and counted
 	}
 	s, err := warrantSetupAt(ctx, o, request.Cwd)
 	if err != nil {

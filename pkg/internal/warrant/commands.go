@@ -37,14 +37,15 @@ func (c commands) check(s *scope, value any) outcome {
 			return s.unsure(msg.Sprintf("a redirection is refused: %s", err))
 		}
 	}
-	var unlisted *command
-	noneListed := true
+	var unlisted, listed *command // the first that is not surely listed, and the first that may be
 	for i, cmd := range script.commands {
 		if cmd.changesTrust() {
 			return s.unsure(msg.Sprintf("no warrant can grant %s, which is for a person to run", brief(cmd.source)))
 		}
 		result := c.lists(cmd)
-		noneListed = noneListed && result == fails
+		if result != fails && listed == nil {
+			listed = &script.commands[i]
+		}
 		if result != holds && unlisted == nil {
 			unlisted = &script.commands[i]
 		}
@@ -53,8 +54,11 @@ func (c commands) check(s *scope, value any) outcome {
 		return holds
 	}
 	s.detail = msg.Sprintf("%s does not start with listed words", brief(unlisted.source))
-	if noneListed {
+	if listed == nil {
 		return fails
+	}
+	if s.negated {
+		s.detail = msg.Sprintf("%s is among the commands that are ruled out", brief(listed.source))
 	}
 	return undecided
 }

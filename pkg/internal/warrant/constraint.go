@@ -35,6 +35,7 @@ type scope struct {
 	dir      string // where the call's relative paths start
 	subtrees bool   // a directory stands for everything beneath it
 	redirect bool   // judging the target of a redirection
+	negated  bool   // beneath an odd number of "not"s, which changes only the detail
 	detail   string // why the last constraint did not hold, if it can say
 }
 
@@ -142,7 +143,9 @@ type not struct{ inner constraint }
 
 func (n not) check(s *scope, value any) outcome {
 	before := s.detail
+	s.negated = !s.negated
 	result := n.inner.check(s, value)
+	s.negated = !s.negated
 	if result == undecided {
 		return undecided
 	}
@@ -163,10 +166,11 @@ func (parts allOf) check(s *scope, value any) outcome {
 type anyOf []constraint
 
 func (parts anyOf) check(s *scope, value any) outcome {
-	result := fails
+	result, before := fails, s.detail
 	for _, part := range parts {
 		next := part.check(s, value)
 		if next == holds {
+			s.detail = before
 			return holds
 		}
 		result = min(result, next)

@@ -82,6 +82,19 @@ func TestCommands(t *testing.T) {
 	}
 }
 
+func TestRefusalNamesTheCommandAtFault(t *testing.T) {
+	for constraint, want := range map[string]string{
+		`{"commands": ["ls"]}`:                `shell: "git push" does not start`,
+		`{"not": {"commands": ["git push"]}}`: `shell: "git push" is among`,
+		`{"any": [{"commands": ["ls"]}, {"commands": ["ls", "git"]}], "glob": "x"}`: `shell: the argument`,
+	} {
+		g := guardOf(t, project(t), `{"capabilities": {"shell": {"command": `+constraint+`}}}`)
+		if err := g.Decide(shellCall("ls; git push"), noon()); !strings.HasPrefix(fmt.Sprint(err), want) {
+			t.Errorf("%s: %v, want %q", constraint, err, want)
+		}
+	}
+}
+
 func TestCDPATHHidesTheDirectory(t *testing.T) {
 	t.Setenv("CDPATH", "docs")
 	g := guardOf(t, project(t), shellWarrant(`"echo"`))
