@@ -22,6 +22,7 @@ func zhHooks() []translation {
 		{"the chain of %s does not hold its published head, so it is not anchored", "%s 的记录链不含其已发布的链头，因此未锚定"},
 		{"warning: the anchors were not fetched: %v", "警告：未能获取锚点：%v"},
 		{"warning: the chain of %s lacks its published record %s; pull their work", "警告：%s 的记录链缺少已发布的记录 %s；请拉取对方的工作"},
+		{"warning: %s lacks its published record %s; rebase onto %s, or merge it", "警告：%s 缺少已发布的记录 %s；请变基到 %s 上，或合并它"},
 		{"warning: the published record %s of %s is not in this clone; run `git fetch`, then `git tenon repair`", "警告：%[2]s 已发布的记录 %[1]s 不在本克隆中；请运行 `git fetch`，再运行 `git tenon repair`"},
 		{"git tenon: warning: %s: %v", "git tenon: 警告：%s：%v"},
 		{"run `git tenon repair`", "请运行 `git tenon repair`"},
@@ -95,11 +96,10 @@ func zhHooks() []translation {
 		{"`git tenon anchor --push`; in CI, add `--fetch`", "`git tenon anchor --push`；在 CI 中请加上 `--fetch`"},
 		{"the anchors of this Change cannot be read: %v", "无法读取此变更的锚点：%v"},
 		{"the chain of %s is broken, so it cannot be held to its anchor", "%s 的记录链已断裂，无法与锚点核对"},
-		{"the chain of %s lacks its anchored record %s", "%s 的记录链缺少锚定过的记录 %s"},
-		{"this branch is stacked on %s, which has moved on: rebase onto it, or merge it", "本分支基于 %s，而它已有新进展：请变基到它之上，或合并它"},
-		{"push or pull commit %s, which has it; if that was dropped, run `%s`", "推送或拉取含有该记录的提交 %s；如果该提交已被丢弃，请运行 `%s`"},
-		{"warning: %s lacks its published record %s; rebase onto %s, or merge it", "警告：%s 缺少已发布的记录 %s；请变基到 %s 之上，或合并它"},
+		{"the chain of %s lacks its anchored record %s", "%s 的记录链缺少已锚定的记录 %s"},
 		{"the chain of %s has grown since it was anchored", "%s 的记录链在锚定之后又有增长"},
 		{"an anchor is required, and the chain of %s has none", "要求有锚点，但 %s 的记录链没有"},
+		{"this branch is stacked on %s, which has moved on: rebase onto it, or merge it", "本分支叠加在 %s 之上，而后者已有新的提交：请变基到它上面，或合并它"},
+		{"push or pull commit %s, which has it; if that was dropped, run `%s`", "推送或拉取含有该记录的提交 %s；如果它已被丢弃，请运行 `%s`"},
 	}
 }
