@@ -191,6 +191,8 @@ func zhCommands() []translation {
 		{"%d failed", "%d 个失败"},
 		{"%d skipped", "%d 个跳过"},
 		{"%d flaky", "%d 个不稳定"},
+		{"%g%% covered", "覆盖率 %g%%"},
+		{"%g%% of the changed lines", "改动行 %g%%"},
 		{"%s moved from %s to %s", "%s 已从 %s 进入 %s"},
 		{"`git tenon start NAME` opens another", "可用 `git tenon start NAME` 另开一个变更"},
 		{"%s has ended in step %s", "%s 已在步骤 %s 结束"},

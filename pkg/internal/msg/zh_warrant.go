@@ -84,7 +84,6 @@ func zhWarrant() []translation {
 		{"undo the change, or have a reviewer run `git tenon review acknowledge`", "撤销该改动，或请评审者运行 `git tenon review acknowledge`"},
 		{"a redirection is refused: %s", "重定向被拒绝：%s"},
 		{"no warrant can grant %s, which is for a person to run", "%s 只能由人来运行，任何授权令都不能授权"},
-		{"%s is among the commands that are ruled out", "%s 属于被排除的命令"},
 		{"%s does not start with listed words", "%s 不以已列出的词开头"},
 		{"the value has the wrong type", "值的类型有误"},
 		{`the constraint is empty; "*" admits anything`, `约束为空；用 "*" 可允许任何值`},
