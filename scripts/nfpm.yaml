@@ -4,7 +4,7 @@ arch: ${TENON_ARCH}
 version: ${TENON_VERSION}
 section: vcs
 priority: optional
-maintainer: The git tenon authors <git-tenon@users.noreply.github.com>
+maintainer: Gittenon maintainers <maintainers@users.noreply.gittenon.example>
 homepage: https://github.com/git-tenon/git-tenon
 license: Apache-2.0
 description: |

@@ -41,7 +41,7 @@ func describe(format string, r io.Reader) string {
 		}
 	default:
 		var cases []Case
-		cases, err = ParseTests(format, r, Options{Root: "/work/repo"})
+		cases, err = ParseTests(format, r, Options{Root: "/home/ana/repo"})
 		for _, c := range cases {
 			fmt.Fprint(&b, []string{"pass ", "fail ", "skip ", "flaky "}[c.Status], c.ID())
 			if c.Output != "" {
