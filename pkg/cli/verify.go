@@ -96,7 +96,7 @@ func readSample(c *cli.Context, o *app.VerifyOptions) (err error) {
 
 func readOutputs(c *cli.Context, o *app.VerifyOptions) error {
 	format, err := choice(c, "format", report.Formats()...)
-	if o.Format = cmp.Or(format, "text"); c.IsSet("out") {
+	if o.Format = cmp.Or(format, "text"); c.IsSet("out") && c.String("out") != "-" {
 		o.Files, o.Format = []app.Output{{Format: o.Format, Path: c.String("out")}}, "text"
 	}
 	for _, value := range c.StringSlice("also") {

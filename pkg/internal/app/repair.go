@@ -176,7 +176,8 @@ func (w *workspace) reportRepair(before *state) error {
 	remaining := s.having(finding.RecordChainBroken, finding.RecordMisplaced, finding.RecordInconsistent,
 		finding.ChangeUnreadable, finding.SignatureInvalid, finding.TestPlanMissing, finding.AnchorMismatch)
 	for i, f := range remaining {
-		if id, ok := ledger.ChangeOf(f.Path); ok {
+		// An anchor's finding may be about another branch's Change, and has its own advice.
+		if id, ok := ledger.ChangeOf(f.Path); ok && (f.Code != finding.AnchorMismatch || !w.isStackedOn(s, id)) {
 			remaining[i].Fix = msg.Sprintf("repair where the records were written, or start over: `git rm -rf %s && git tenon run`", msg.ShellWord(ledger.Dir(id)))
 		}
 	}
@@ -191,6 +192,10 @@ func (w *workspace) reportRepair(before *state) error {
 		w.say("next: %s", w.nextStep(s))
 	}
 	return nil
+}
+
+func (w *workspace) isStackedOn(s *state, id string) bool {
+	return slices.ContainsFunc(s.Changes, func(c *ledger.Change) bool { return c.ID == id && c.Start != nil && w.belongsElsewhere(c) })
 }
 
 func sameLedger(repo *git.Repo, a, b git.ID) bool {

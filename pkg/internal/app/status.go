@@ -9,6 +9,7 @@ import (
 	"github.com/git-tenon/git-tenon/pkg/internal/config"
 	"github.com/git-tenon/git-tenon/pkg/internal/finding"
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
+	"github.com/git-tenon/git-tenon/pkg/internal/report"
 )
 
 // These keep the status to a screen of 24 lines.
@@ -188,16 +189,7 @@ func (w *workspace) printSuites(suites []finding.Suite) {
 }
 
 func describeTotals(suite finding.Suite) string {
-	parts := []string{msg.Sprintf("%d passed", suite.Passed)}
-	if suite.Failed > 0 {
-		parts = append(parts, msg.Sprintf("%d failed", suite.Failed))
-	}
-	if suite.Skipped > 0 {
-		parts = append(parts, msg.Sprintf("%d skipped", suite.Skipped))
-	}
-	if suite.Flaky > 0 {
-		parts = append(parts, msg.Sprintf("%d flaky", suite.Flaky))
-	}
+	parts := []string{report.Totals(suite)}
 	if suite.Coverage != nil && suite.Coverage.Total > 0 {
 		parts = append(parts, msg.Sprintf("%g%% covered", suite.Coverage.Percent()))
 	}

@@ -205,7 +205,9 @@ func (w *workspace) writeReports(s *state, o VerifyOptions) error {
 	for _, file := range o.Files {
 		var data bytes.Buffer
 		err := report.Write(&data, file.Format, s.verdictFor(file.Format), report.Options{})
-		if err == nil {
+		if err == nil && file.Path == "-" {
+			_, err = data.WriteTo(w.Stdout)
+		} else if err == nil {
 			// Not by a rename: CI systems hand us pipes and files that they hold open.
 			err = os.WriteFile(file.Path, data.Bytes(), 0o666)
 		}

@@ -129,10 +129,8 @@ func suiteColor(s finding.Suite) color.Attribute {
 	return color.FgYellow
 }
 
-func suiteFacts(s finding.Suite) string {
-	if !isFresh(s) {
-		return ""
-	}
+// Totals says how many of a suite's cases passed, and what became of the rest.
+func Totals(s finding.Suite) string {
 	counts := []string{msg.Sprintf("%d passed", s.Passed)}
 	if s.Failed > 0 {
 		counts = append(counts, msg.Sprintf("%d failed", s.Failed))
@@ -143,7 +141,14 @@ func suiteFacts(s finding.Suite) string {
 	if s.Flaky > 0 {
 		counts = append(counts, msg.Sprintf("%d flaky", s.Flaky))
 	}
-	facts := []string{msg.Join(counts), duration(s)}
+	return msg.Join(counts)
+}
+
+func suiteFacts(s finding.Suite) string {
+	if !isFresh(s) {
+		return ""
+	}
+	facts := []string{Totals(s), duration(s)}
 	if s.Coverage != nil {
 		facts = append(facts, msg.Sprintf("coverage %s", percent(*s.Coverage)))
 	}
