@@ -85,6 +85,7 @@ func zhWarrant() []translation {
 		{"a redirection is refused: %s", "重定向被拒绝：%s"},
 		{"no warrant can grant %s, which is for a person to run", "%s 只能由人来运行，任何授权令都不能授权"},
 		{"%s does not start with listed words", "%s 不以已列出的词开头"},
+		{"%s is among the commands that are ruled out", "%s 属于被禁止的命令"},
 		{"the value has the wrong type", "值的类型有误"},
 		{`the constraint is empty; "*" admits anything`, `约束为空；用 "*" 可允许任何值`},
 		{"%s takes a string", "%s 需要一个字符串"},
