@@ -50,7 +50,7 @@ func execute(ctx context.Context, e *app.Env, program *cli.Command, args []strin
 	case errors.Is(err, app.ErrFailed):
 		return 2
 	}
-	fmt.Fprintf(e.Stderr, "%s: %s\n", program.Name, msg.Clean(err.Error()))
+	fmt.Fprintf(e.Stderr, "%s: %s\n", program.Name, msg.Clean(msg.Sprintf("%v", err)))
 	for _, hint := range msg.Hints(err) {
 		fmt.Fprintln(e.Stderr, msg.Sprintf("hint: %s", msg.Clean(hint)))
 	}
