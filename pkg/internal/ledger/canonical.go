@@ -15,17 +15,17 @@ import (
 
 const maxNesting = 256
 
-// member is one name of a JSON object, with both halves in RFC 8785 form.
+// member is one name of a JSON object, and where in the RFC 8785 form of the
+// document the pair starts, its value starts, and both end.
 type member struct {
-	name   string
-	quoted []byte
-	value  []byte
+	name              []byte
+	start, value, end int
 }
 
 // canonicalize puts a JSON object in its RFC 8785 form. It walks the structure
 // itself, to bound the nesting and keep the members apart, and leaves the
 // spelling of numbers and escaped strings to the library.
-func canonicalize(data []byte) (document, error) {
+func canonicalize(data []byte) (*document, error) {
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
 	if !json.Valid(data) {
 		return nil, json.Unmarshal(data, new(json.RawMessage))
@@ -33,142 +33,170 @@ func canonicalize(data []byte) (document, error) {
 	if !utf8.Valid(data) {
 		return nil, msg.Errorf("it is not UTF-8")
 	}
-	s := scanner{data}
+	s := scanner{rest: data, out: make([]byte, 0, len(data)*3/2), members: make([]member, 0, 32)}
 	if s.peek() != '{' {
 		return nil, msg.Errorf("it is not an object")
 	}
-	return s.object(1)
+	err := s.object(1)
+	return &document{s.out, s.members}, err
 }
 
-// scanner walks JSON that is known to be valid.
-type scanner struct{ rest []byte }
+// scanner walks JSON that is known to be valid. A chain has hundreds of
+// entries of hundreds of values, so it allocates nothing for a plain value.
+type scanner struct {
+	rest    []byte
+	out     []byte
+	members []member // of the objects that are open
+}
 
 // peek skips to the next token that is not punctuation between values.
 func (s *scanner) peek() byte {
-	for {
-		switch s.rest[0] {
-		case ' ', '\t', '\r', '\n', ',', ':':
-			s.rest = s.rest[1:]
-		default:
-			return s.rest[0]
-		}
+	i := 0
+	for c := s.rest[0]; c <= ' ' || c == ',' || c == ':'; c = s.rest[i] {
+		i++
 	}
+	s.rest = s.rest[i:]
+	return s.rest[0]
 }
 
-func (s *scanner) take(n int) []byte {
-	token := s.rest[:n:n]
-	s.rest = s.rest[n:]
-	return token
+// keep passes on a token that is canonical as it stands.
+func (s *scanner) keep(n int) {
+	s.out, s.rest = append(s.out, s.rest[:n]...), s.rest[n:]
 }
 
-func (s *scanner) value(depth int) ([]byte, error) {
+func (s *scanner) value(depth int) error {
 	first := s.peek()
 	switch {
 	case depth >= maxNesting && (first == '{' || first == '['):
-		return nil, msg.Errorf("it nests deeper than the limit of %d", maxNesting)
+		return msg.Errorf("it nests deeper than the limit of %d", maxNesting)
 	case first == '{':
-		members, err := s.object(depth + 1)
-		return appendObject(nil, members), err
+		outer := len(s.members)
+		err := s.object(depth + 1)
+		s.members = s.members[:outer]
+		return err
 	case first == '[':
 		return s.array(depth + 1)
 	case first == '"':
 		return s.text()
 	}
-	token := s.take(bytes.IndexAny(s.rest, " \t\r\n,]}"))
-	// Literals, and whole numbers that a float64 holds, are canonical as they stand.
+	token := s.rest[:bytes.IndexAny(s.rest, " \t\r\n,]}")]
+	// Literals, and whole numbers that a float64 holds, need no respelling.
 	if first >= 'a' || len(token) < 16 && !bytes.ContainsAny(token, "-.eE") {
-		return token, nil
+		s.keep(len(token))
+		return nil
 	}
 	number, err := strconv.ParseFloat(string(token), 64)
 	if err != nil {
-		return nil, err
+		return err
 	}
 	spelt, err := jcs.NumberToJSON(number)
-	return []byte(spelt), err
+	s.out, s.rest = append(s.out, spelt...), s.rest[len(token):]
+	return err
 }
 
-func (s *scanner) text() ([]byte, error) {
-	end, respell := 1, false
-	for ; s.rest[end] != '"'; end++ {
-		if s.rest[end] == '\\' {
-			end++
-			respell = respell || s.rest[end] == 'u' || s.rest[end] == '/'
-		}
-	}
-	token := s.take(end + 1)
-	if respell {
-		return jcs.Transform(token)
-	}
-	return token, nil
-}
-
-func (s *scanner) array(depth int) ([]byte, error) {
-	out := s.take(1)
-	for s.peek() != ']' {
-		item, err := s.value(depth)
-		if err != nil {
-			return nil, err
-		}
-		if len(out) > 1 {
-			out = append(out, ',')
-		}
-		out = append(out, item...)
-	}
-	return append(out, s.take(1)...), nil
-}
-
-func (s *scanner) object(depth int) ([]member, error) {
-	members := make([]member, 0, 4)
-	for s.take(1); s.peek() != '}'; {
-		var m member
-		var err error
-		if m.quoted, err = s.text(); err != nil {
-			return nil, err
-		}
-		if m.name = string(m.quoted[1 : len(m.quoted)-1]); bytes.IndexByte(m.quoted, '\\') >= 0 {
-			if m.name, err = strconv.Unquote(string(m.quoted)); err != nil {
-				return nil, err
+func (s *scanner) text() error {
+	end, respell := 1+bytes.IndexByte(s.rest[1:], '"'), false
+	if bytes.IndexByte(s.rest[:end], '\\') >= 0 {
+		for end = 1; s.rest[end] != '"'; end++ {
+			if s.rest[end] == '\\' {
+				end++
+				respell = respell || s.rest[end] == 'u' || s.rest[end] == '/'
 			}
 		}
-		if m.value, err = s.value(depth); err != nil {
-			return nil, err
-		}
-		members = append(members, m)
 	}
-	s.take(1)
+	if !respell {
+		s.keep(end + 1)
+		return nil
+	}
+	spelt, err := jcs.Transform(s.rest[:end+1])
+	s.out, s.rest = append(s.out, spelt...), s.rest[end+1:]
+	return err
+}
+
+func (s *scanner) array(depth int) error {
+	s.keep(1)
+	for start := len(s.out); s.peek() != ']'; {
+		if len(s.out) > start {
+			s.out = append(s.out, ',')
+		}
+		if err := s.value(depth); err != nil {
+			return err
+		}
+	}
+	s.keep(1)
+	return nil
+}
+
+// object leaves the object's members, in order, at the end of s.members.
+func (s *scanner) object(depth int) error {
+	s.keep(1)
+	start, outer := len(s.out), len(s.members)
+	for s.peek() != '}' {
+		if len(s.out) > start {
+			s.out = append(s.out, ',')
+		}
+		m, err := s.pair(depth)
+		if err != nil {
+			return err
+		}
+		s.members = append(s.members, m)
+	}
+	err := s.sort(s.members[outer:], start)
+	s.keep(1)
+	return err
+}
+
+func (s *scanner) pair(depth int) (member, error) {
+	m, source := member{start: len(s.out)}, s.rest
+	if err := s.text(); err != nil {
+		return m, err
+	}
+	if m.name = source[1 : len(source)-len(s.rest)-1]; bytes.IndexByte(m.name, '\\') >= 0 {
+		name, err := strconv.Unquote(string(s.out[m.start:]))
+		if err != nil {
+			return m, err
+		}
+		m.name = []byte(name)
+	}
+	s.out = append(s.out, ':')
+	m.value = len(s.out)
+	err := s.value(depth)
+	m.end = len(s.out)
+	return m, err
+}
+
+// sort orders the members that fill s.out from start: it copies them in order
+// to the end, and moves that back.
+func (s *scanner) sort(members []member, start int) error {
+	if len(members) < 2 {
+		return nil
+	}
 	slices.SortFunc(members, func(a, b member) int { return compareUTF16(a.name, b.name) })
-	for i := 1; i < len(members); i++ {
-		if members[i].name == members[i-1].name {
-			return nil, msg.Errorf("the name %q stands twice in one object", members[i].name)
+	end := len(s.out)
+	for i, m := range members {
+		if i > 0 {
+			if bytes.Equal(m.name, members[i-1].name) {
+				return msg.Errorf("the name %q stands twice in one object", m.name)
+			}
+			s.out = append(s.out, ',')
 		}
+		shift := start + len(s.out) - end - m.start
+		s.out = append(s.out, s.out[m.start:m.end]...)
+		members[i] = member{m.name, m.start + shift, m.value + shift, m.end + shift}
 	}
-	return members, nil
+	s.out = append(s.out[:start], s.out[end:]...)
+	return nil
 }
 
 // compareUTF16 orders names by their UTF-16 code units, as RFC 8785 does.
-func compareUTF16(a, b string) int {
+func compareUTF16(a, b []byte) int {
 	for i := range min(len(a), len(b)) {
 		if a[i] >= utf8.RuneSelf || b[i] >= utf8.RuneSelf {
-			return slices.Compare(utf16.Encode([]rune(a)), utf16.Encode([]rune(b)))
+			return slices.Compare(utf16.Encode(bytes.Runes(a)), utf16.Encode(bytes.Runes(b)))
 		}
 		if a[i] != b[i] {
 			return int(a[i]) - int(b[i])
 		}
 	}
 	return len(a) - len(b)
-}
-
-func appendObject(out []byte, members []member) []byte {
-	size := 2
-	for _, m := range members {
-		size += len(m.quoted) + len(m.value) + 2
-	}
-	out = append(slices.Grow(out, size), '{')
-	for i, m := range members {
-		if i > 0 {
-			out = append(out, ',')
-		}
-		out = append(append(append(out, m.quoted...), ':'), m.value...)
-	}
-	return append(out, '}')
 }

@@ -213,7 +213,7 @@ func FuzzEntry(f *testing.F) {
 			return
 		}
 		want, err := jcs.Transform(bytes.TrimPrefix(data, []byte("\ufeff")))
-		if got := appendObject(nil, doc); err != nil || !bytes.Equal(got, want) {
+		if got := doc.text; err != nil || !bytes.Equal(got, want) {
 			t.Errorf("got %s, want %s, %v", got, want, err)
 		}
 	})
