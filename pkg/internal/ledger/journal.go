@@ -3,8 +3,10 @@ package ledger
 import (
 	"bytes"
 	"cmp"
+	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -94,11 +96,34 @@ func (s *Store) commit(j journal) error {
 }
 
 func (s *Store) save(j journal) error {
-	data, err := json.Marshal(j)
-	if err != nil {
-		return err
+	return replace(journalPath(s.repo), j.encode(), s.privateScratch())
+}
+
+// encode is json.Marshal, which would hold a large case list five times over.
+func (j journal) encode() []byte {
+	size := 1024
+	for _, f := range j.Files {
+		size += 64 + len(f.Path) + base64.StdEncoding.EncodedLen(len(f.Data)+len(f.Old))
 	}
-	return replace(journalPath(s.repo), data, s.privateScratch())
+	names := func(value any) []byte {
+		data, _ := json.Marshal(value) // a Text cannot fail
+		return data
+	}
+	content := func(out, data []byte) []byte {
+		if data == nil {
+			return append(out, "null"...)
+		}
+		return append(base64.StdEncoding.AppendEncode(append(out, '"'), data), '"')
+	}
+	out := fmt.Appendf(make([]byte, 0, size), `{"branch":%s,"removed":%s,"files":[`, names(j.Branch), names(j.Removed))
+	for i, f := range j.Files {
+		if i > 0 {
+			out = append(out, ',')
+		}
+		out = content(fmt.Appendf(out, `{"path":%s,"data":`, names(f.Path)), f.Data)
+		out = append(content(append(out, `,"old":`...), f.Old), '}')
+	}
+	return append(out, "]}"...)
 }
 
 // apply writes the files that a journal still owes, and stages all of it. Doing so twice is harmless.

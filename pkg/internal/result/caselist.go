@@ -35,12 +35,13 @@ func NewCaseList(cases []Case, volatile []string) CaseList {
 // ParseCaseList reads a stored list. Its order, line ends, blank lines and
 // byte-order mark do not matter.
 func ParseCaseList(data []byte) CaseList {
-	var list CaseList
-	isLineEnd := func(r rune) bool { return r == '\n' || r == '\r' }
-	for line := range strings.FieldsFuncSeq(strings.TrimPrefix(string(data), "\ufeff"), isLineEnd) {
-		if line = strings.Trim(line, " \t"); line != "" {
-			id, skipped := strings.CutSuffix(line, skipMark)
-			list = append(list, ListedCase{id, skipped})
+	list := slices.Grow(CaseList(nil), min(bytes.Count(data, []byte("\n")), maxCases))
+	for lines := range strings.SplitSeq(strings.TrimPrefix(string(data), "\ufeff"), "\n") {
+		for line := range strings.SplitSeq(lines, "\r") {
+			if line = strings.Trim(line, " \t"); line != "" {
+				id, skipped := strings.CutSuffix(line, skipMark)
+				list = append(list, ListedCase{id, skipped})
+			}
 		}
 	}
 	slices.SortFunc(list, compareListed)
@@ -63,18 +64,48 @@ func (l CaseList) Bytes() []byte {
 	for _, c := range l {
 		size += len(c.ID) + len(skipMark) + 1
 	}
-	b := bytes.NewBuffer(make([]byte, 0, size))
+	text := make([]byte, 0, size)
 	for _, c := range l {
-		b.WriteString(c.ID)
-		if c.Skipped {
-			b.WriteString(skipMark)
-		}
-		b.WriteByte('\n')
+		text = c.appendLine(text)
 	}
-	return b.Bytes()
+	return text
+}
+
+func (c ListedCase) appendLine(text []byte) []byte {
+	if text = append(text, c.ID...); c.Skipped {
+		text = append(text, skipMark...)
+	}
+	return append(text, '\n')
 }
 
 // Digest identifies the list's content.
 func (l CaseList) Digest() string {
-	return fmt.Sprintf("sha256:%x", sha256.Sum256(l.Bytes()))
+	hash := sha256.New()
+	var line []byte
+	for _, c := range l {
+		line = c.appendLine(line[:0])
+		hash.Write(line)
+	}
+	return fmt.Sprintf("sha256:%x", hash.Sum(nil))
+}
+
+// Differing returns two lists less the ids that both list alike, so that
+// comparing them takes memory for the difference only.
+func Differing(a, b CaseList) (inA, inB CaseList) {
+	cut := func(list CaseList, id string) (same, rest CaseList) {
+		n := 0
+		for n < len(list) && list[n].ID == id {
+			n++
+		}
+		return list[:n], list[n:]
+	}
+	for len(a) > 0 && len(b) > 0 {
+		var ofA, ofB CaseList
+		id := min(a[0].ID, b[0].ID)
+		ofA, a = cut(a, id)
+		if ofB, b = cut(b, id); !slices.Equal(ofA, ofB) {
+			inA, inB = append(inA, ofA...), append(inB, ofB...)
+		}
+	}
+	return append(inA, a...), append(inB, b...)
 }

@@ -77,6 +77,7 @@ type judge struct {
 	approvals []*approval
 	signed    map[*ledger.Entry]signature
 	diffs     map[[2]git.ID][]git.Delta
+	lists     map[git.ID]result.CaseList
 	anchored  int // the Changes whose every chain is anchored at its head
 	checked   checked
 	err       error // the first failure to read the repository
@@ -88,7 +89,7 @@ func Judge(in Input) (*Result, error) {
 	in.Candidate = cmp.Or(in.Candidate, CandidateError)
 	j := &judge{
 		Input: in, Result: &Result{Verdict: emptyVerdict()},
-		evidence: map[string]*evidence{}, diffs: map[[2]git.ID][]git.Delta{},
+		evidence: map[string]*evidence{}, diffs: map[[2]git.ID][]git.Delta{}, lists: map[git.ID]result.CaseList{},
 	}
 	j.j = j
 	for _, check := range []func(){

@@ -128,14 +128,20 @@ func (j *judge) source(file git.File) []byte {
 }
 
 // caseList returns a suite's committed cases; none if the tree has no list.
+// The result is shared, and must not be changed.
 func (j *judge) caseList(tree git.ID, suite string) result.CaseList {
 	file := j.lookup(tree, config.CasesPath(suite))
 	if !file.IsRegular() {
 		return nil
 	}
-	data, err := j.Repo.Blob(file.ID, 2<<30)
-	j.failed(err)
-	return result.ParseCaseList(data)
+	list, ok := j.lists[file.ID]
+	if !ok {
+		data, err := j.Repo.Blob(file.ID, 2<<30)
+		j.failed(err)
+		list = result.ParseCaseList(data)
+		j.lists[file.ID] = list
+	}
+	return list
 }
 
 // catalogIn returns the catalog of a tree other than head, whose faults are not head's to mend.

@@ -80,7 +80,8 @@ type arrival struct {
 // gains returns by how much the number of cases of each name grew in a list.
 func (l listChange) gains() map[arrival]int {
 	gains := map[arrival]int{}
-	for step, cases := range map[int]result.CaseList{-1: l.before, +1: l.after} {
+	before, after := result.Differing(l.before, l.after)
+	for step, cases := range map[int]result.CaseList{-1: before, +1: after} {
 		for _, c := range cases {
 			_, name := result.SplitID(c.ID)
 			gains[arrival{name, c.Skipped}] += step
@@ -188,9 +189,9 @@ func (j *judge) listChanges(base git.ID, catalog *config.Catalog) []listChange {
 		case suite != nil:
 			list.after = j.caseList(j.Tree, name)
 		}
-		if suite != nil {
+		if suite != nil && len(suite.Volatile) > 0 {
 			// A case that became volatile left the list by an approved edit of the catalog.
-			list.before = slices.DeleteFunc(list.before, func(c result.ListedCase) bool { return volatileIn(suite, c.ID) })
+			list.before = slices.DeleteFunc(slices.Clone(list.before), func(c result.ListedCase) bool { return volatileIn(suite, c.ID) })
 		}
 		lists = append(lists, list)
 	}
@@ -213,6 +214,7 @@ func brokeOff(r record) bool { return r.Totals.Failed > 0 || r.TimedOut || r.Exi
 
 // listDifference returns the cases that only one of two lists has.
 func listDifference(before, after result.CaseList, bySkip bool) (removed, added []string) {
+	before, after = result.Differing(before, after)
 	only := func(in, notIn result.CaseList) (ids []string) {
 		left := make(map[result.ListedCase]int, len(notIn))
 		for _, c := range notIn {

@@ -51,10 +51,11 @@ func tallies(cases []result.ListedCase) map[string]tally {
 	return counts
 }
 
-// Facts compares a suite's case list before and after a change. A case has only
-// moved when its name newly appears in another group, or when elsewhere says that
+// Facts compares a suite's sorted case list before and after a change. A case has
+// only moved when its name newly appears in another group, or when elsewhere says that
 // it does in another suite. One arrival accounts for one departure.
 func Facts(listPath string, before, after []result.ListedCase, elsewhere func(name string) bool) []Signal {
+	before, after = result.Differing(before, after)
 	was, now := tallies(before), tallies(after)
 	arrivals := map[string]tally{}
 	for id, t := range now {
