@@ -70,7 +70,7 @@ func reportLimits(l *lab) {
 	l.write(file, "<testsuites>")
 	l.check(os.Truncate(file, 2048*mib+1))
 	l.capped("report over 2 GiB", inspect("junit", "2 GiB"))
-	piped := exits(1, shell(dir, "cat report | git tenon inspect --format junit -"))
+	piped := exits(1, shell(dir, "{ printf '<testsuites>'; dd if=/dev/zero bs=65536 count=32768; } | git tenon inspect --format junit -"))
 	piped.says = "2 GiB"
 	l.capped("report over 2 GiB, through a pipe", piped)
 	for _, format := range []string{"junit", "gotest", "tap", "trx", "libtest"} {

@@ -53,18 +53,22 @@ func Count(cases []Case) Totals {
 // Options adjusts ParseTests.
 type Options struct {
 	Root   string     // the repository's absolute path, which is removed from names
-	OnCase func(Case) // for live progress; the case's group and status may still change
+	OnCase func(Case) // for live progress; the case's group and status may still change, and in a huge report its name is empty
 }
 
 // ParseTests reads a test report. Names lose what differs between two runs of
 // the same code.
 func ParseTests(format string, r io.Reader, o Options) ([]Case, error) {
 	set := &caseSet{roots: rootSpellings(o.Root), onCase: o.OnCase}
+	defer set.names.close()
 	if err := parse(testFormats, format, r, set); err != nil {
 		return nil, err
 	}
 	if set.err != nil {
 		return nil, set.err
+	}
+	if err := set.names.restore(set); err != nil {
+		return nil, err
 	}
 	return slices.Concat(set.chunks...), nil
 }
@@ -88,6 +92,7 @@ type caseSet struct {
 	roots    []string
 	onCase   func(Case)
 	chunks   [][]Case
+	names    nameStore
 	count    int
 	failures int   // how many times a case was finished as failed
 	outputs  int   // bytes of output kept
@@ -110,7 +115,7 @@ func (s *caseSet) start(group, name string) int {
 		s.chunks = append(s.chunks, make([]Case, 0, chunkSize))
 	}
 	last := &s.chunks[len(s.chunks)-1]
-	*last = append(*last, Case{Group: s.group(group), Name: name})
+	*last = append(*last, Case{Group: s.group(group), Name: s.names.hold(s.count, name)})
 	s.count++
 	return s.count - 1
 }

@@ -26,7 +26,9 @@ func parseGoEvent(line []byte) (e goEvent, ok bool) {
 			break
 		}
 		if value, rest, ok = cutJSONString(skipBlanks(rest)); !ok { // a number, or the like
-			rest = rest[max(0, bytes.IndexAny(rest, ",}")):]
+			for len(rest) > 0 && rest[0] != ',' && rest[0] != '}' {
+				rest = rest[1:]
+			}
 		}
 		switch string(key) {
 		case "Action":
@@ -61,6 +63,10 @@ func skipBlanks(text []byte) []byte {
 func cutJSONString(text []byte) (value, rest []byte, found bool) {
 	if !hasPrefix(text, `"`) {
 		return nil, text, false
+	}
+	// The first quotation mark ends it, unless a backslash comes just before.
+	if end := 1 + bytes.IndexByte(text[1:], '"'); end > 0 && text[end-1] != '\\' {
+		return text[1:end], text[end+1:], true
 	}
 	for i := 1; i < len(text); i++ {
 		switch text[i] {

@@ -6,7 +6,6 @@ import (
 	"hash/maphash"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
 )
@@ -24,7 +23,7 @@ type goPackage struct {
 }
 
 // goTest is what is known of a case besides its status.
-type goTest struct{ running, ended bool }
+type goTest struct{ running, ended, benchmark bool }
 
 // goTestKey is a 96-bit hash of a package and a test, which takes less room
 // than their text.
@@ -151,7 +150,7 @@ func (p *goTestParser) index(pkg *goPackage, test []byte) int {
 	}
 	p.scratch = appendUnescaped(p.scratch[:0], test)
 	index := p.cases.start(pkg.name, string(p.scratch))
-	p.indexes[key], p.tests = int32(index), append(p.tests, goTest{})
+	p.indexes[key], p.tests = int32(index), append(p.tests, goTest{benchmark: hasPrefix(p.scratch, "Benchmark")})
 	return index
 }
 
@@ -165,7 +164,7 @@ func (p *goTestParser) endTest(pkg *goPackage, index int, status Status) {
 			status = Flaky
 		}
 	}
-	p.tests[index] = goTest{ended: true}
+	p.tests[index].running, p.tests[index].ended = false, true
 	output := p.outputs[index]
 	p.cases.finish(index, status, output)
 	if output != nil {
@@ -184,8 +183,7 @@ func (p *goTestParser) endPackage(pkg *goPackage, failed bool, build *excerpt) {
 		}
 		// A benchmark that succeeds has no final action. Only the last can have crashed.
 		status := Failed
-		if crashed := failed && !pkg.failed && i == len(pkg.begun)-1; !crashed &&
-			strings.HasPrefix(p.cases.at(int(index)).Name, "Benchmark") {
+		if crashed := failed && !pkg.failed && i == len(pkg.begun)-1; !crashed && p.tests[index].benchmark {
 			status = Passed
 		}
 		p.endTest(pkg, int(index), status)

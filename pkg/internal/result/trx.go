@@ -31,6 +31,9 @@ func parseTRX(r *bufio.Reader, cases *caseSet) error {
 	if err := walkXML(r, p, "TestRun"); err != nil {
 		return err
 	}
+	if err := cases.names.restore(cases); err != nil {
+		return err
+	}
 	for index, test := range p.tests {
 		if class := p.classes[test]; class != "" {
 			c := cases.at(index)

@@ -260,6 +260,9 @@ func (x *xmlScanner) startTag() error {
 
 // attribute reads name="value", and returns the byte that comes next.
 func (x *xmlScanner) attribute() (byte, error) {
+	if x.plainAttribute() {
+		return x.skipSpace()
+	}
 	a := xmlAttribute{name: len(x.tag)}
 	if _, err := x.readName(); err != nil {
 		return 0, err
@@ -286,6 +289,26 @@ func (x *xmlScanner) attribute() (byte, error) {
 		x.tag = x.tag[:a.name]
 	}
 	return x.skipSpace()
+}
+
+// plainAttribute takes an attribute in one piece if it is all in the buffer and
+// spelt the usual way, as nearly all of a large report's millions are.
+func (x *xmlScanner) plainAttribute() bool {
+	window, _ := x.r.Peek(min(x.r.Buffered(), maxXMLName))
+	n := 0
+	for n < len(window) && isWordByte(window[n]) {
+		n++
+	}
+	rest, opened := cutPrefix(window[n:], `="`)
+	size := bytes.IndexByte(rest, '"')
+	if !opened || size < 0 || len(x.spans) == maxAttributes {
+		return false
+	}
+	start := len(x.tag)
+	x.tag = append(append(x.tag, window[:n]...), rest[:size]...)
+	x.spans = append(x.spans, xmlAttribute{start, start + n, len(x.tag)})
+	_, err := x.r.Discard(n + len(`=""`) + size)
+	return err == nil
 }
 
 func (x *xmlScanner) malformed() error {
