@@ -13,6 +13,9 @@ const (
 	maxDepth     = 16
 	maxKeyLength = 256
 	maxValues    = 250_000
+	// The library's work on a key grows with its depth and its length, so the sum of those is bounded too.
+	maxKeyLoad   = 16 << 20
+	loadPerLevel = 16
 )
 
 // place is where a value, and each value inside it, is written. The TOML
@@ -47,6 +50,7 @@ type outliner struct {
 	rest   string
 	line   int
 	values int
+	load   int
 	err    *Error
 }
 
@@ -110,6 +114,9 @@ func (o *outliner) stop(err error) {
 func (o *outliner) newPlace(parent *place, name string) *place {
 	p := &place{line: o.line, depth: parent.depth + 1, length: parent.length + len(name)}
 	o.values++
+	if name != "" {
+		o.load += p.length + loadPerLevel*p.depth
+	}
 	switch {
 	case p.depth > maxDepth:
 		o.stop(msg.Errorf("the nesting is deeper than the limit of %d levels", maxDepth))
@@ -117,6 +124,8 @@ func (o *outliner) newPlace(parent *place, name string) *place {
 		o.stop(msg.Errorf("a key is longer than the limit of %d bytes", maxKeyLength))
 	case o.values > maxValues:
 		o.stop(msg.Errorf("the file holds more than the limit of %d values", maxValues))
+	case o.load > maxKeyLoad:
+		o.stop(msg.Errorf("the keys, each with the tables that it is in, pass the limit of %d MiB", maxKeyLoad>>20))
 	}
 	return p
 }

@@ -30,6 +30,7 @@ func zhConfig() []translation {
 		{"the nesting is deeper than the limit of %d levels", "嵌套超过了 %d 层的上限"},
 		{"a key is longer than the limit of %d bytes", "有键超过了 %d 字节的上限"},
 		{"the file holds more than the limit of %d values", "文件中的值超过了 %d 个的上限"},
+		{"the keys, each with the tables that it is in, pass the limit of %d MiB", "所有键连同其所在的表，合计超过了 %d MiB 的上限"},
 		{"unknown key %s; the nearest known key is %s", "未知的键 %s；最接近的已知键是 %s"},
 		{"%s must be in a level, such as [test.default]", "%s 必须写在某个级别中，例如 [test.default]"},
 		{"%s must be text in quotation marks", "%s 必须是带引号的文本"},
