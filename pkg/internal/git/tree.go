@@ -62,7 +62,9 @@ func parseTree(data string, idSize int) ([]TreeEntry, bool) {
 		slices.SortFunc(entries, compareEntries)
 	}
 	for i, e := range entries {
-		if i > 0 && entries[i-1].Name == e.Name || e.IsTree() && !findEntry(entries, e.Name).IsTree() {
+		// Whatever sorts between a file and a directory of one name starts with that name.
+		if i > 0 && strings.HasPrefix(entries[i-1].Name, e.Name) &&
+			(entries[i-1].Name == e.Name || e.IsTree() && !findEntry(entries, e.Name).IsTree()) {
 			return nil, false
 		}
 	}
