@@ -20,6 +20,7 @@ type goPackage struct {
 	failed  bool    // one of its tests has failed
 	begun   []int32 // its cases, in the order in which they started
 	output  *excerpt
+	indexes map[goTestKey]int32 // shared with some other packages
 }
 
 // goTest is what is known of a case besides its status.
@@ -32,7 +33,7 @@ type goTestKey [3]uint32
 type goTestParser struct {
 	cases    *caseSet
 	packages map[string]*goPackage
-	indexes  map[goTestKey]int32
+	indexes  [4096]map[goTestKey]int32 // by package, so that the one in use stays in the processor's cache
 	seeds    [2]maphash.Seed
 	tests    []goTest
 	outputs  map[int]*excerpt    // of running tests
@@ -43,7 +44,7 @@ type goTestParser struct {
 
 func parseGoTest(r *bufio.Reader, cases *caseSet) error {
 	p := &goTestParser{
-		cases: cases, packages: map[string]*goPackage{}, indexes: map[goTestKey]int32{},
+		cases: cases, packages: map[string]*goPackage{},
 		seeds:   [2]maphash.Seed{maphash.MakeSeed(), maphash.MakeSeed()},
 		outputs: map[int]*excerpt{}, builds: map[string]*excerpt{},
 	}
@@ -80,7 +81,11 @@ func (p *goTestParser) handle(e goEvent) {
 	}
 	pkg := p.packages[string(e.pkg)]
 	if pkg == nil {
-		pkg = &goPackage{name: string(e.pkg)}
+		indexes := &p.indexes[maphash.Bytes(p.seeds[0], e.pkg)%uint64(len(p.indexes))]
+		if *indexes == nil {
+			*indexes = map[goTestKey]int32{}
+		}
+		pkg = &goPackage{name: string(e.pkg), indexes: *indexes}
 		if p.packages[pkg.name] = pkg; len(p.packages) <= maxBuffers {
 			pkg.output = new(excerpt)
 		}
@@ -114,7 +119,7 @@ func (p *goTestParser) handleTest(pkg *goPackage, e goEvent) {
 		if hasPrefix(e.output, "=== ") {
 			return
 		}
-		index, known := p.indexes[p.key(pkg, e.test)]
+		index, known := pkg.indexes[p.key(pkg, e.test)]
 		if output := p.outputs[int(index)]; known && output != nil {
 			p.keep(output, e.output)
 		} else if !hasPrefix(bytes.TrimLeft(e.output, " "), "--- ") {
@@ -145,12 +150,12 @@ func (p *goTestParser) key(pkg *goPackage, test []byte) goTestKey {
 // index finds a test's case, or adds it. Repeats, from -count or a rerun, share one.
 func (p *goTestParser) index(pkg *goPackage, test []byte) int {
 	key := p.key(pkg, test)
-	if index, known := p.indexes[key]; known {
+	if index, known := pkg.indexes[key]; known {
 		return int(index)
 	}
 	p.scratch = appendUnescaped(p.scratch[:0], test)
 	index := p.cases.start(pkg.name, string(p.scratch))
-	p.indexes[key], p.tests = int32(index), append(p.tests, goTest{benchmark: hasPrefix(p.scratch, "Benchmark")})
+	pkg.indexes[key], p.tests = int32(index), append(p.tests, goTest{benchmark: hasPrefix(p.scratch, "Benchmark")})
 	return index
 }
 

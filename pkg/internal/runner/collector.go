@@ -57,6 +57,9 @@ func testCollector(source config.Source, options result.Options, out *Outcome) *
 			if err != nil {
 				return err
 			}
+			if all == nil {
+				all, cases = cases, nil // most suites have one report, which need not be copied
+			}
 			if all = append(all, cases...); len(all) > maxCases {
 				return msg.Errorf("the reports hold more than the limit of %d cases", maxCases)
 			}
