@@ -96,15 +96,16 @@ func fileLimits(l *lab) {
 	policy := repo + "/.tenon/policy.toml"
 	l.stream(policy, func(w *bufio.Writer) { pad(w, "#", 4, "\n") })
 	l.capped("configuration over 4 MiB", exits(2, tenon(repo, "4 MiB", "verify")))
-	// The TOML library's cost is the number of keys times their depth.
-	for _, keys := range []int{300_000, 240_000, 90_000} {
+	// The TOML library's cost is the number of keys times their depth. The last
+	// two files are as costly as the limits let through.
+	for _, file := range []struct{ keys, depth int }{{300_000, 1}, {240_000, 14}, {35_000, 14}, {240_000, 2}} {
 		l.stream(policy, func(w *bufio.Writer) {
-			fmt.Fprintf(w, "[%sa]\n", strings.Repeat("abcdefghijklmnop.", 13))
-			for n := range keys {
+			fmt.Fprintf(w, "[%sa]\n", strings.Repeat("abcdefghijklmn.", file.depth-1))
+			for n := range file.keys {
 				fmt.Fprintf(w, "k%x={}\n", n)
 			}
 		})
-		l.capped(fmt.Sprintf("configuration of %d,000 deep keys", keys/1000), exits(2, tenon(repo, "config-invalid", "verify")))
+		l.capped(fmt.Sprintf("%d,000 TOML keys at depth %d", file.keys/1000, file.depth), exits(2, tenon(repo, "config-invalid", "verify")))
 	}
 
 	// These two are recorded, and marked as truncated.
@@ -143,21 +144,13 @@ func ledgerLimits(l *lab) {
 		l.importHistory(repo, shape{files: 100, changes: 1001})
 		l.sh(repo, `git reset -q --hard; git switch -q -c work; echo edit >file; git tenon run; git add -A; git commit -q -m work`)
 		run := l.newest(repo, "work", "run")
-		l.stream(repo+"/.git/stream", func(w *bufio.Writer) {
-			i := importer{lab: l, to: w}
-			i.begin("refs/heads/entry", "")
-			fmt.Fprintln(w, "from refs/heads/work")
-			pad(w, fmt.Sprintf("M 100644 inline %s\ndata %d\n", run.path(), 16*mib+1), 16, "x\n")
-			i.begin("refs/heads/chain", "")
-			fmt.Fprintln(w, "from refs/heads/work")
-			for e := run; e.Seq <= 100_000; {
-				e = l.next(e, "plan", fmt.Appendf(nil, `{"digest": %q}`, run.Digest))
-				i.file(e.path(), l.text(e))
-			}
-		})
+		l.stream(repo+"/"+run.path(), func(w *bufio.Writer) { pad(w, `{"a": "`, 16, `"}`) })
+		l.sh(repo, `git switch -q -c entry; git commit -q -a -m entry; git switch -q -c chain work
+			seq -f "100644 $(git rev-parse "HEAD:$1")	$2/%06.0f-run.json" 3 100001 | git update-index --index-info
+			git update-ref HEAD "$(git commit-tree -m chain -p work "$(git write-tree)")"; git read-tree work; git symbolic-ref HEAD refs/heads/work`,
+			run.path(), run.dir())
 		// Each merge brings in one more commit of the base, and none was ever run.
-		l.sh(repo, `git fast-import --quiet <.git/stream; rm .git/stream
-			git switch -q -c moved main; git switch -q -c merges work
+		l.sh(repo, `git switch -q -c moved main; git switch -q -c merges work
 			for n in $(seq "$1"); do
 				blob=$(echo "$n" | git hash-object -w --stdin)
 				tree=$({ git ls-tree main; printf '100644 blob %s\tmoved\n' "$blob"; } | git mktree)
