@@ -1,12 +1,14 @@
 package ledger
 
 import (
+	"bufio"
 	"bytes"
 	"cmp"
 	"encoding/base64"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -71,7 +73,11 @@ func (s *Store) prepare(entries []*Entry, files map[string][]byte) (journal, err
 	}
 	var heads []journalFile
 	for _, name := range slices.Sorted(maps.Keys(files)) {
-		if f := (journalFile{Path: Text(name), Data: append([]byte{}, files[name]...)}); f.isHead() {
+		f := journalFile{Path: Text(name), Data: files[name]}
+		if f.Data == nil {
+			f.Data = []byte{} // an empty file, not an absent one
+		}
+		if f.isHead() {
 			heads = append(heads, f)
 		} else {
 			j.Files = append(j.Files, f)
@@ -96,34 +102,39 @@ func (s *Store) commit(j journal) error {
 }
 
 func (s *Store) save(j journal) error {
-	return replace(journalPath(s.repo), j.encode(), s.privateScratch())
+	return replaceWith(journalPath(s.repo), s.privateScratch(), j.encode)
 }
 
-// encode is json.Marshal, which would hold a large case list five times over.
-func (j journal) encode() []byte {
-	size := 1024
-	for _, f := range j.Files {
-		size += 64 + len(f.Path) + base64.StdEncoding.EncodedLen(len(f.Data)+len(f.Old))
-	}
+// encode streams what json.Marshal gives, which would hold a large case list five times over.
+func (j journal) encode(file io.Writer) error {
+	out := bufio.NewWriterSize(file, 64<<10) // it keeps the first error for Flush
 	names := func(value any) []byte {
 		data, _ := json.Marshal(value) // a Text cannot fail
 		return data
 	}
-	content := func(out, data []byte) []byte {
+	content := func(name string, data []byte) {
 		if data == nil {
-			return append(out, "null"...)
+			fmt.Fprintf(out, `,%q:null`, name)
+			return
 		}
-		return append(base64.StdEncoding.AppendEncode(append(out, '"'), data), '"')
+		fmt.Fprintf(out, `,%q:"`, name)
+		encoder := base64.NewEncoder(base64.StdEncoding, out)
+		_, _ = encoder.Write(data)
+		_ = encoder.Close()
+		fmt.Fprint(out, `"`)
 	}
-	out := fmt.Appendf(make([]byte, 0, size), `{"branch":%s,"removed":%s,"files":[`, names(j.Branch), names(j.Removed))
+	fmt.Fprintf(out, `{"branch":%s,"removed":%s,"files":[`, names(j.Branch), names(j.Removed))
 	for i, f := range j.Files {
 		if i > 0 {
-			out = append(out, ',')
+			fmt.Fprint(out, ",")
 		}
-		out = content(fmt.Appendf(out, `{"path":%s,"data":`, names(f.Path)), f.Data)
-		out = append(content(append(out, `,"old":`...), f.Old), '}')
+		fmt.Fprintf(out, `{"path":%s`, names(f.Path))
+		content("data", f.Data)
+		content("old", f.Old)
+		fmt.Fprint(out, "}")
 	}
-	return append(out, "]}"...)
+	fmt.Fprint(out, "]}")
+	return out.Flush()
 }
 
 // apply writes the files that a journal still owes, and stages all of it. Doing so twice is harmless.
@@ -280,8 +291,23 @@ func (s *Store) discard(j journal) error {
 
 // replace writes a file atomically and durably, by way of a scratch directory.
 func replace(file string, data []byte, scratch string) error {
+	return replaceWith(file, scratch, func(w io.Writer) error {
+		_, err := w.Write(data)
+		return err
+	})
+}
+
+func replaceWith(file, scratch string, write func(io.Writer) error) error {
 	if err := cmp.Or(os.MkdirAll(scratch, 0o777), os.MkdirAll(filepath.Dir(file), 0o777)); err != nil {
 		return err
 	}
-	return renameio.WriteFile(file, data, 0o666, renameio.WithTempDir(scratch))
+	pending, err := renameio.NewPendingFile(file, renameio.WithPermissions(0o666), renameio.WithExistingPermissions(), renameio.WithTempDir(scratch))
+	if err != nil {
+		return err
+	}
+	defer func() { _ = pending.Cleanup() }()
+	if err := write(pending); err != nil {
+		return err
+	}
+	return pending.CloseAtomicallyReplace()
 }
