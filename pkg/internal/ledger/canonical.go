@@ -2,7 +2,9 @@ package ledger
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
+	"errors"
 	"slices"
 	"strconv"
 	"unicode/utf16"
@@ -27,21 +29,28 @@ type member struct {
 // spelling of numbers and escaped strings to the library.
 func canonicalize(data []byte) (*document, error) {
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
-	if !json.Valid(data) {
-		return nil, json.Unmarshal(data, new(json.RawMessage))
-	}
-	if !utf8.Valid(data) {
-		return nil, msg.Errorf("it is not UTF-8")
-	}
 	s := scanner{rest: data, out: make([]byte, 0, len(data)*3/2), members: make([]member, 0, 32)}
-	if s.peek() != '{' {
-		return nil, msg.Errorf("it is not an object")
+	var err error
+	switch {
+	case !utf8.Valid(data):
+		err = msg.Errorf("it is not UTF-8")
+	case s.peek() != '{':
+		err = msg.Errorf("it is not an object")
+	default:
+		if err = s.object(1); err == nil && (s.peek() != 0 || len(s.rest) > 0) {
+			err = errSyntax
+		}
 	}
-	err := s.object(1)
-	return &document{s.out, s.members}, err
+	if err != nil {
+		return nil, cmp.Or(json.Unmarshal(data, new(json.RawMessage)), err)
+	}
+	return &document{s.out, s.members}, nil
 }
 
-// scanner walks JSON that is known to be valid. A chain has hundreds of
+// errSyntax is never shown: encoding/json says what is wrong.
+var errSyntax = errors.New("not JSON")
+
+// scanner checks JSON and rewrites it in one pass. A chain has hundreds of
 // entries of hundreds of values, so it allocates nothing for a plain value.
 type scanner struct {
 	rest    []byte
@@ -49,14 +58,25 @@ type scanner struct {
 	members []member // of the objects that are open
 }
 
-// peek skips to the next token that is not punctuation between values.
+// peek skips white space, and returns the next byte, or 0 at the end.
 func (s *scanner) peek() byte {
-	i := 0
-	for c := s.rest[0]; c <= ' ' || c == ',' || c == ':'; c = s.rest[i] {
-		i++
+	for i, c := range s.rest {
+		if c != ' ' && c != '\n' && c != '\t' && c != '\r' {
+			s.rest = s.rest[i:]
+			return c
+		}
 	}
-	s.rest = s.rest[i:]
-	return s.rest[0]
+	s.rest = nil
+	return 0
+}
+
+// expect passes on a punctuation mark that must come next.
+func (s *scanner) expect(mark byte) error {
+	if s.peek() != mark {
+		return errSyntax
+	}
+	s.keep(1)
+	return nil
 }
 
 // keep passes on a token that is canonical as it stands.
@@ -79,7 +99,10 @@ func (s *scanner) value(depth int) error {
 	case first == '"':
 		return s.text()
 	}
-	token := s.rest[:bytes.IndexAny(s.rest, " \t\r\n,]}")]
+	token := s.rest[:max(0, bytes.IndexAny(s.rest, " \t\r\n,]}"))]
+	if !json.Valid(token) {
+		return errSyntax
+	}
 	// Literals, and whole numbers that a float64 holds, need no respelling.
 	if first >= 'a' || len(token) < 16 && !bytes.ContainsAny(token, "-.eE") {
 		s.keep(len(token))
@@ -95,14 +118,15 @@ func (s *scanner) value(depth int) error {
 }
 
 func (s *scanner) text() error {
-	end, respell := 1+bytes.IndexByte(s.rest[1:], '"'), false
-	if bytes.IndexByte(s.rest[:end], '\\') >= 0 {
-		for end = 1; s.rest[end] != '"'; end++ {
-			if s.rest[end] == '\\' {
-				end++
-				respell = respell || s.rest[end] == 'u' || s.rest[end] == '/'
-			}
+	end, escaped, respell := 1, false, false
+	for rest := s.rest; end < len(rest) && rest[end] != '"' && rest[end] >= ' '; end++ {
+		if rest[end] == '\\' && end+1 < len(rest) {
+			end++
+			escaped, respell = true, respell || rest[end] == 'u' || rest[end] == '/'
 		}
+	}
+	if end >= len(s.rest) || s.rest[end] != '"' || escaped && !json.Valid(s.rest[:end+1]) {
+		return errSyntax
 	}
 	if !respell {
 		s.keep(end + 1)
@@ -116,8 +140,8 @@ func (s *scanner) text() error {
 func (s *scanner) array(depth int) error {
 	s.keep(1)
 	for start := len(s.out); s.peek() != ']'; {
-		if len(s.out) > start {
-			s.out = append(s.out, ',')
+		if len(s.out) > start && s.expect(',') != nil {
+			return errSyntax
 		}
 		if err := s.value(depth); err != nil {
 			return err
@@ -132,8 +156,8 @@ func (s *scanner) object(depth int) error {
 	s.keep(1)
 	start, outer := len(s.out), len(s.members)
 	for s.peek() != '}' {
-		if len(s.out) > start {
-			s.out = append(s.out, ',')
+		if len(s.out) > start && s.expect(',') != nil {
+			return errSyntax
 		}
 		m, err := s.pair(depth)
 		if err != nil {
@@ -147,6 +171,9 @@ func (s *scanner) object(depth int) error {
 }
 
 func (s *scanner) pair(depth int) (member, error) {
+	if s.peek() != '"' {
+		return member{}, errSyntax
+	}
 	m, source := member{start: len(s.out)}, s.rest
 	if err := s.text(); err != nil {
 		return m, err
@@ -158,7 +185,9 @@ func (s *scanner) pair(depth int) (member, error) {
 		}
 		m.name = []byte(name)
 	}
-	s.out = append(s.out, ':')
+	if err := s.expect(':'); err != nil {
+		return m, err
+	}
 	m.value = len(s.out)
 	err := s.value(depth)
 	m.end = len(s.out)

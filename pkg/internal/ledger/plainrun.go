@@ -15,8 +15,9 @@ import (
 func decodePlainRun(body []byte, run *Run) bool {
 	// No string holds a bare quotation mark, so these marks are structure.
 	const opening, middle = `{"suites":`, `,"tested":{"base":"`
-	cut := bytes.LastIndex(body, []byte(middle))
-	if cut < len(opening) || !bytes.HasPrefix(body, []byte(opening)) || bytes.ContainsAny(body[cut:], `\%`) {
+	cut := bytes.Index(body, []byte(middle))
+	if cut < len(opening) || !bytes.HasPrefix(body, []byte(opening)) ||
+		bytes.IndexByte(body[cut:], '\\') >= 0 || bytes.IndexByte(body[cut:], '%') >= 0 {
 		return false
 	}
 	var plain Run
