@@ -35,6 +35,13 @@ func dispatch(ctx context.Context, e *app.Env, program *cli.Command, args []stri
 		}
 		command, path, args = next, path+" "+next.Name, args[1:]
 	}
+	if at := lateSubcommand(command, args); at >= 0 {
+		meant := slices.Concat(args[at:at+1], args[:at], args[at+1:])
+		for i, word := range meant {
+			meant[i] = msg.ShellWord(word)
+		}
+		return msg.Hint(msg.Errorf("flags go after the command %q", args[at]), "did you mean `%s %s`?", path, strings.Join(meant, " "))
+	}
 	flags, words, err := splitArgs(command, args)
 	if errors.Is(err, errHelp) {
 		printHelp(e.Stdout, path, command)
@@ -57,6 +64,32 @@ func dispatch(ctx context.Context, e *app.Env, program *cli.Command, args []stri
 		ExitErrHandler: func(*cli.Context, error) {},
 	}
 	return single.RunContext(ctx, slices.Concat([]string{path}, flags, []string{"--"}, words))
+}
+
+// lateSubcommand returns the index of a subcommand that follows flags, or -1.
+// That order is explained rather than accepted, because the warrant guard knows
+// the commands that an agent may never run by their first words.
+func lateSubcommand(command *cli.Command, args []string) int {
+	if slices.Contains(args, "-h") || slices.Contains(args, "--help") {
+		return -1
+	}
+	for i := 0; i < len(args) && args[i] != "--"; i++ {
+		switch {
+		case command.Command(args[i]) != nil:
+			return i
+		case strings.HasPrefix(args[i], "-") && takesValue(command, strings.TrimLeft(args[i], "-")):
+			i++
+		}
+	}
+	return -1
+}
+
+// takesValue reports whether a command, or one below it, has such a flag that is not a switch.
+func takesValue(command *cli.Command, name string) bool {
+	return slices.ContainsFunc(command.Flags, func(f cli.Flag) bool {
+		_, isSwitch := f.(*cli.BoolFlag)
+		return !isSwitch && slices.Contains(f.Names(), name)
+	}) || slices.ContainsFunc(command.Subcommands, func(sub *cli.Command) bool { return takesValue(sub, name) })
 }
 
 // splitArgs separates a command's flags, with their values, from its positionals.

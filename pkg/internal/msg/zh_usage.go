@@ -3,6 +3,7 @@ package msg
 // zhUsage translates the help and the usage errors.
 func zhUsage() []translation {
 	return []translation{
+		{"flags go after the command %q", "选项应写在命令 %q 之后"},
 		{"`%s -h` shows the usage", "用 `%s -h` 查看用法"},
 		{"a command is needed", "需要指定一个命令"},
 		{"--%s takes no value", "--%s 不接受值"},
