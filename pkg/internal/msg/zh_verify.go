@@ -3,6 +3,7 @@ package msg
 // zhVerify translates the messages of findings and the ledger.
 func zhVerify() []translation {
 	return []translation{
+		{"that no case was removed or skipped, as the base has no case list for: %s", "没有用例被删除或跳过（基准没有这些套件的用例清单：%s）"},
 		{"%s holds more than the limit of %d entries", "%s 中的记录超过了 %d 条的上限"},
 		{"it is not UTF-8", "它不是 UTF-8 文本"},
 		{"it is not an object", "它不是对象"},

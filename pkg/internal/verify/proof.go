@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/git-tenon/git-tenon/pkg/internal/config"
 	"github.com/git-tenon/git-tenon/pkg/internal/finding"
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
 )
@@ -50,6 +51,7 @@ func (j *judge) proof() finding.Trust {
 			recorded = append(recorded, name)
 		}
 	}
+	unlisted := j.unlistedSuites()
 	behind := j.Tip != "" && len(j.head.bases) > 0 && j.head.bases[0].ID != j.Tip
 	changes := len(j.Verdict.Changes)
 	whole := changes > 0 && clean(finding.RecordChainBroken, finding.RecordMisplaced, finding.RecordInconsistent, finding.ChangeUnreadable)
@@ -66,7 +68,7 @@ func (j *judge) proof() finding.Trust {
 	proved(settled && (j.checked.coverage || j.checked.changedCoverage) && clean(finding.CoverageBelow), msg.T("coverage meets the policy"))
 	proved(j.checked.benchmarks && clean(finding.BenchmarkRegression, finding.BenchmarkNoisy), msg.T("no benchmark with a baseline regressed"))
 	proved(settled && j.checked.scenarios && clean(finding.ScenarioUncovered, finding.ScenarioFailing), msg.T("every scenario of the changed specs has its cases"))
-	proved(settled && j.checked.integrity && !j.adopting && clean(finding.TestIntegrity), msg.T("no case was removed or skipped without an approval"))
+	proved(settled && j.checked.integrity && !j.adopting && len(unlisted) == 0 && clean(finding.TestIntegrity), msg.T("no case was removed or skipped without an approval"))
 	proved(protected, msg.T("no protected file changed without an approval"))
 	proved(bound, msg.T("each approval is signed by a key that the base lists"))
 	proved(bound && !j.trust.SelfApproval, msg.T("no approval is signed by the key that recorded the work"))
@@ -76,6 +78,7 @@ func (j *judge) proof() finding.Trust {
 	proved(j.checked.warrant && !j.adopting && clean(finding.WarrantScopeExceeded), msg.T("every changed file is within the warrant's write scope, or approved"))
 
 	unproved(len(inexact) > 0, msg.Sprintf("that these suites pass on exactly this tree: %s", strings.Join(inexact, ", ")))
+	unproved(len(unlisted) > 0, msg.Sprintf("that no case was removed or skipped, as the base has no case list for: %s", strings.Join(unlisted, ", ")))
 	unproved(behind && len(recorded)+len(rerun) > 0, msg.T("that the suites pass together with the base's newer commits"))
 	unproved(len(recorded)+len(inexact) > 0, msg.T("that the recorded reports were not faked (--run all repeats them)"))
 	unproved(true, msg.T("which ignored files and environment the tests saw"))
@@ -84,4 +87,22 @@ func (j *judge) proof() finding.Trust {
 	unproved(changes > 0 && !j.RequireAnchor && !j.trust.RequireAnchor || j.Uncommitted && changes > 0 && !anchored, msg.T("that no anchor was left out"))
 	unproved(changes > 0 && !j.trust.RequireWarrant, msg.T("that no agent's activity was left out"))
 	return t
+}
+
+// unlistedSuites names the affected suites that a merge-base defines but never
+// ran. With no list to compare, a case can go from them unnoticed.
+func (j *judge) unlistedSuites() (names []string) {
+	for _, suite := range j.required {
+		if j.evidence[suite.Name].summary.State == finding.SuiteUnaffected || suite.Report.Format == "exit-code" {
+			continue
+		}
+		for i, base := range j.head.bases {
+			catalog := j.head.catalogs[i]
+			if catalog != nil && catalog.Suite(suite.Name) != nil && !j.lookup(base.Tree, config.CasesPath(suite.Name)).Exists() {
+				names = append(names, suite.Name)
+				break
+			}
+		}
+	}
+	return names
 }
