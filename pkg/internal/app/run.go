@@ -241,10 +241,18 @@ func (w *workspace) reportRuns(s *state, at *site, o RunOptions, replays []*veri
 			w.say("it includes untracked files, which must be committed with it: %s", msg.List(untracked, 10))
 		}
 	}
+	w.warnOfOutputs(s)
 	if len(overtaken) > 0 || slices.ContainsFunc(suites, func(suite finding.Suite) bool { return suite.State == finding.SuiteFailed }) {
 		return ErrFailed
 	}
 	return nil
+}
+
+// warnOfOutputs names the outputs that the usual next command would commit.
+func (w *workspace) warnOfOutputs(s *state) {
+	if s.head.snapshot != nil && len(s.head.snapshot.Outputs) > 0 {
+		w.note("warning: committing a suite's output makes its run stale; add to .gitignore, then run again: %s", msg.List(s.head.snapshot.Outputs, 5))
+	}
 }
 
 // judgeRuns judges the working tree as the suites left it. If they left it as

@@ -43,6 +43,7 @@ func (e *Env) Status(ctx context.Context) error {
 		if hidden := len(problems) - len(shown) + s.Verdict.Summary.Warnings - len(s.having(finding.NothingToVerify)); hidden > 0 {
 			w.say("%s", msg.Count(hidden, "`git tenon verify` shows %d more finding", "`git tenon verify` shows %d more findings"))
 		}
+		w.warnOfOutputs(s)
 		fmt.Fprintln(w.Stdout)
 		w.say("next: %s", w.nextStep(s))
 		return nil

@@ -27,6 +27,9 @@ type Snapshot struct {
 	Tree git.ID
 	// Untracked are the paths in Tree that the index lacks, sorted.
 	Untracked []string
+	// Outputs are the suites' outputs that git neither tracks nor ignores, sorted.
+	// They are not in Tree, though git add -A would take them.
+	Outputs []string
 	// DirtySubmodules hold work that their commit in Tree lacks, sorted.
 	DirtySubmodules []string
 
@@ -82,8 +85,11 @@ func take(repo *git.Repo, outputs config.Globs) (*Snapshot, error) {
 		if !isLeftOut(path, outputs) {
 			work.add(path, git.File{})
 			s.Untracked = append(s.Untracked, path)
+		} else if outputs.Match(path) {
+			s.Outputs = append(s.Outputs, path)
 		}
 	}
+	slices.Sort(s.Outputs)
 	edits, dirty, err := work.run(state.submodules)
 	if err != nil {
 		return nil, err

@@ -3,6 +3,7 @@ package msg
 // zhVerify translates the messages of findings and the ledger.
 func zhVerify() []translation {
 	return []translation{
+		{"unless git should track what the suite writes, add it to .gitignore and `%s`; then `%s`", "除非 git 应当跟踪套件写出的文件，否则请将其加入 .gitignore 并运行 `%s`；然后运行 `%s`"},
 		{"that no case was removed or skipped, as the base has no case list for: %s", "没有用例被删除或跳过（基准没有这些套件的用例清单：%s）"},
 		{"%s holds more than the limit of %d entries", "%s 中的记录超过了 %d 条的上限"},
 		{"it is not UTF-8", "它不是 UTF-8 文本"},

@@ -61,7 +61,8 @@ func workspaceChanged(e *evidence, r record) finding.Finding {
 	return finding.Finding{
 		Code: finding.WorkspaceChanged, Path: string(r.Changed[0]),
 		Message: msg.Sprintf("changed while suite %s ran: %s", r.Name, msg.List(texts(r.Changed), 20)),
-		Fix:     msg.Sprintf("if the suite writes them, ignore them or list them in its `outputs`; then `%s`", e.runFix()),
+		Fix: cmp.Or(e.untrackFix(texts(r.Changed)),
+			msg.Sprintf("if the suite writes them, ignore them or list them in its `outputs`; then `%s`", e.runFix())),
 	}
 }
 

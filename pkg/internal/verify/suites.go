@@ -30,6 +30,21 @@ func (e *evidence) report(f finding.Finding) {
 
 func (e *evidence) runFix() string { return "git tenon run " + msg.ShellWord(e.suite.Name) }
 
+// untrackFix is the fix when all the paths are the suite's own outputs, which
+// count only because git tracks them. Otherwise it is "".
+func (e *evidence) untrackFix(paths []string) string {
+	const mostPaths = 20
+	outputs := e.suite.AllOutputs()
+	if slices.ContainsFunc(paths, func(path string) bool { return !outputs.Match(path) }) {
+		return ""
+	}
+	untrack := "git rm -f --cached --"
+	for _, path := range paths[:min(len(paths), mostPaths)] {
+		untrack += " " + msg.ShellWord(path)
+	}
+	return msg.Sprintf("unless git should track what the suite writes, add it to .gitignore and `%s`; then `%s`", untrack, e.runFix())
+}
+
 // checkSuites judges each required suite once, and then each Change by its levels.
 func (j *judge) checkSuites() {
 	for _, suite := range j.required {
@@ -175,7 +190,7 @@ func (j *judge) explainStale(e *evidence, v *view) finding.Finding {
 		f.Message = msg.Sprintf("files changed after suite %s ran; naming them takes commit %s, which this clone lacks",
 			name, last.tested.Base.Short())
 	case len(stale.files) > 0:
-		f.Path = stale.files[0]
+		f.Path, f.Fix = stale.files[0], cmp.Or(e.untrackFix(stale.files), f.Fix)
 		f.Message = msg.Sprintf("changed after suite %s ran: %s", name, msg.List(stale.files, 20))
 	default:
 		f.Code, f.Path = finding.TestStale, config.CasesPath(name)
