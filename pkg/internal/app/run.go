@@ -221,6 +221,11 @@ func (w *workspace) reportRuns(s *state, at *site, o RunOptions, replays []*veri
 	concerns := func(suite string) bool { return len(o.Suites) == 0 || slices.Contains(o.Suites, suite) }
 	suites := slices.DeleteFunc(slices.Clone(s.Verdict.Suites), func(suite finding.Suite) bool { return !concerns(suite.Suite) })
 	w.printSuites(suites)
+	for _, suite := range suites {
+		if suite.State == finding.SuitePassed && s.Excused(suite.Suite) {
+			w.say("what failed in suite %s is listed in %s", suite.Suite, config.KnownFailuresPath)
+		}
+	}
 	w.show(errorsAmong(s.having(
 		finding.TestFailed, finding.NoTestsRan, finding.ReportMissing, finding.ReportUnreadable, finding.ExitReportMismatch,
 		finding.WorkspaceChanged, finding.KnownFailureExpired, finding.RegisteredTestNotExecuted,

@@ -3,6 +3,7 @@ package msg
 // zhCommands translates what the commands print.
 func zhCommands() []translation {
 	return []translation{
+		{"what failed in suite %s is listed in %s", "套件 %s 中失败的用例都已列入 %s"},
 		{"warning: committing a suite's output makes its run stale; add to .gitignore, then run again: %s", "警告：提交套件的输出文件会使其运行过期；请加入 .gitignore 后重新运行：%s"},
 		{"fetch it first; `git tenon verify --fetch` does so", "请先获取它；`git tenon verify --fetch` 会自动获取"},
 		{"name it in full: refs/remotes/%s", "请写出全名：refs/remotes/%s"},

@@ -23,7 +23,8 @@ func (j *judge) checkRun(e *evidence, m *match) {
 		e.report(workspaceChanged(e, m.record))
 	}
 	if m.TimedOut {
-		report(finding.TestFailed, msg.Sprintf("suite %s ran out of time", m.Name), mendTests)
+		report(finding.TestFailed, msg.Sprintf("suite %s ran out of time", m.Name),
+			msg.Sprintf("mend what hangs, or raise the suite's `timeout` in .tenon/catalog.toml; then `%s`", e.runFix()))
 		return
 	}
 	for _, problem := range m.Problems {
@@ -51,7 +52,12 @@ func (j *judge) checkRun(e *evidence, m *match) {
 
 func describeProblem(run *ledger.SuiteRun, problem ledger.Problem) (finding.Code, string) {
 	where := cmp.Or(string(problem.Path), msg.T("standard output"))
-	if problem.Missing {
+	switch {
+	case problem.Missing && problem.Of == ledger.OfCoverage:
+		return finding.ReportMissing, msg.Sprintf("suite %s exited %d and wrote no coverage to %s", run.Name, run.ExitCode, where)
+	case problem.Missing && problem.Of == ledger.OfBenchmark:
+		return finding.ReportMissing, msg.Sprintf("suite %s exited %d and wrote no benchmarks to %s", run.Name, run.ExitCode, where)
+	case problem.Missing:
 		return finding.ReportMissing, msg.Sprintf("suite %s exited %d and wrote no report to %s", run.Name, run.ExitCode, where)
 	}
 	return finding.ReportUnreadable, msg.Sprintf("suite %s exited %d and wrote an unreadable report to %s", run.Name, run.ExitCode, where)
@@ -110,4 +116,10 @@ func (j *judge) checkKnownFailures(e *evidence, m *match) (unexplained []string)
 		return m.Failed // a truncated list excuses nothing
 	}
 	return unexplained
+}
+
+// Excused reports whether known failures account for a suite's failed cases.
+func (r *Result) Excused(suite string) bool {
+	e := r.j.evidence[suite]
+	return e != nil && e.excused
 }
