@@ -80,7 +80,9 @@ func (w *workspace) unlock() {
 
 // user returns whose chain this command writes to.
 func (w *workspace) user() (string, error) {
-	user := strings.ToLower(strings.TrimSpace(cmp.Or(os.Getenv("TENON_USER"), w.repo.Config("user.email"))))
+	// Containers and bots often tell git who they are only through the last three.
+	user := strings.ToLower(strings.TrimSpace(cmp.Or(os.Getenv("TENON_USER"), w.repo.Config("user.email"),
+		os.Getenv("GIT_AUTHOR_EMAIL"), w.repo.Config("author.email"), os.Getenv("EMAIL"))))
 	if user == "" {
 		return "", msg.Hint(msg.Errorf("git does not know who you are"), "run `git config user.email you@example.com`, or set TENON_USER")
 	}
