@@ -75,7 +75,7 @@ func (c *checkup) checkIdentity() {
 	if key == nil {
 		c.result(err, msg.T("records are not signed; git config tenon.signingKey names a key"))
 	} else {
-		c.result(err, msg.T("records are signed with an SSH key"))
+		c.result(key.Check(), msg.T("records are signed with an SSH key"))
 	}
 }
 

@@ -231,6 +231,7 @@ func (w *workspace) reportRuns(s *state, at *site, o RunOptions, replays []*veri
 		finding.WorkspaceChanged, finding.KnownFailureExpired, finding.RegisteredTestNotExecuted,
 		finding.CoverageBelow, finding.BenchmarkRegression, finding.FlakyOverLimit, finding.TestIntegrity,
 		finding.RecordChainBroken, finding.RecordMisplaced, finding.RecordInconsistent, finding.ChangeUnreadable,
+		finding.RecordUnsigned, finding.SignatureInvalid, finding.SignerUnknown,
 	)))
 	// A suite may have written, or someone edited, the inputs of one that had already run.
 	overtaken := slices.DeleteFunc(errorsAmong(s.having(finding.CandidateMismatch)), func(f finding.Finding) bool {
@@ -261,10 +262,11 @@ func (w *workspace) warnOfOutputs(s *state) {
 }
 
 // judgeRuns judges the working tree as the suites left it. If they left it as
-// they found it, that needs no second look at it.
+// they found it, that needs no second look at it, unless who signed the new
+// records has to be judged.
 func (w *workspace) judgeRuns(s *state, at *site, o RunOptions, replays []*verify.Replay) (*state, error) {
 	h, in := s.head, verify.Input{Replays: map[string]*verify.Replay{}}
-	if at.tree != h.tree {
+	if at.tree != h.tree || len(replays) > 0 && s.RequiresSignatures() {
 		var err error
 		if h, err = w.worktreeHead(); err != nil {
 			return nil, err

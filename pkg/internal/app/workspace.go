@@ -98,6 +98,7 @@ func (w *workspace) author() (ledger.Author, error) {
 	by := ledger.Author{User: user, Now: w.Now()}
 	key, err := signer.FromConfig(w.repo)
 	if key != nil {
+		err = key.Check() // now, or a long run would be lost to it
 		// An interrupt must not lose the results that came before it.
 		ctx := context.WithoutCancel(w.ctx)
 		by.Sign = func(namespace string, message []byte) (string, error) { return key.Sign(ctx, namespace, message) }

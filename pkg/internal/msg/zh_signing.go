@@ -3,6 +3,7 @@ package msg
 // zhSigning translates keys and signatures.
 func zhSigning() []translation {
 	return []translation{
+		{"the signing key %s does not exist", "签名密钥 %s 不存在"},
 		{"listed %s as %s for %s", "已把 %s 登记为 %s，用途为 %s"},
 		{"%s is already listed as %s for %s", "%s 已登记为 %s，用途为 %s，无需重复登记"},
 		{"line %d of %s is not valid today; edit its dates by hand", "%[2]s 的第 %[1]d 行目前不在有效期内；请手工修改其日期"},

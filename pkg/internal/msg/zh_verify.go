@@ -7,7 +7,7 @@ func zhVerify() []translation {
 		{"suite %s exited %d and wrote no coverage to %s", "套件 %s 以 %d 退出，且没有把覆盖率写到 %s"},
 		{"suite %s exited %d and wrote no benchmarks to %s", "套件 %s 以 %d 退出，且没有把基准测试结果写到 %s"},
 		{"unless git should track what the suite writes, add it to .gitignore and `%s`; then `%s`", "除非 git 应当跟踪套件写出的文件，否则请将其加入 .gitignore 并运行 `%s`；然后运行 `%s`"},
-		{"that no case was removed or skipped, as the base has no case list for: %s", "没有用例被删除或跳过（基准没有这些套件的用例清单：%s）"},
+		{"that no case was removed or skipped, as the base has no case list for: %s", "没有用例被删除或跳过（基点没有这些套件的用例列表：%s）"},
 		{"%s holds more than the limit of %d entries", "%s 中的记录超过了 %d 条的上限"},
 		{"it is not UTF-8", "它不是 UTF-8 文本"},
 		{"it is not an object", "它不是对象"},

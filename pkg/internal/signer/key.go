@@ -34,6 +34,25 @@ func FromConfig(repo *git.Repo) (*Key, error) {
 	return fromSettings(repo.Config, repo.Root)
 }
 
+// Check finds a key file that is not there, without asking for a signature. A
+// replacement for ssh-keygen may take the value for something else than a path.
+func (k *Key) Check() error {
+	if k.path == "" || k.program != "ssh-keygen" {
+		return nil
+	}
+	path := k.path
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(k.dir, path)
+	}
+	for _, name := range []string{path, path + ".pub"} {
+		if _, err := os.Stat(name); !errors.Is(err, os.ErrNotExist) {
+			return nil
+		}
+	}
+	return msg.Hint(msg.Errorf("the signing key %s does not exist", k.path),
+		"git config %s chooses the signing key; see git-tenon-signing(7)", k.setting)
+}
+
 func fromSettings(config func(key string) string, dir string) (*Key, error) {
 	key := &Key{setting: "tenon.signingKey", program: "ssh-keygen", dir: dir}
 	value := config(key.setting)

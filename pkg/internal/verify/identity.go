@@ -1,6 +1,7 @@
 package verify
 
 import (
+	"path"
 	"runtime"
 	"sync"
 
@@ -54,7 +55,11 @@ func verifySignatures(entries []*ledger.Entry) map[*ledger.Entry]signature {
 // checkSigners reports each kind of fault once for a chain, at its first entry.
 func (j *judge) checkSigners(change *ledger.Change, chain *ledger.Chain) {
 	// An entry cannot be signed afterwards: that would vouch for a run that the signer never saw.
-	redo := msg.Sprintf("with a listed key in `tenon.signingKey`: `git rm -rf %s && git tenon run`", ledger.Dir(change.ID))
+	discard := ledger.Dir(change.ID)
+	if change.Start != nil && string(change.Start.Owner) != chain.User && len(chain.Entries) > 0 {
+		discard = path.Dir(chain.Entries[0].Path()) // the owner's records and others' approvals can stay
+	}
+	redo := msg.Sprintf("with a listed key in `tenon.signingKey`: `git rm -rf %s && git tenon run`", msg.ShellWord(discard))
 	reported := map[finding.Code]bool{}
 	for _, e := range chain.Entries {
 		f := finding.Finding{Path: e.Path(), Subject: chain.User, Fix: redo}

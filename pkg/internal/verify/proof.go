@@ -7,6 +7,7 @@ import (
 	"github.com/git-tenon/git-tenon/pkg/internal/config"
 	"github.com/git-tenon/git-tenon/pkg/internal/finding"
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
+	"github.com/git-tenon/git-tenon/pkg/internal/result"
 )
 
 // checked notes which optional checks had something to check.
@@ -93,7 +94,7 @@ func (j *judge) proof() finding.Trust {
 // ran. With no list to compare, a case can go from them unnoticed.
 func (j *judge) unlistedSuites() (names []string) {
 	for _, suite := range j.required {
-		if j.evidence[suite.Name].summary.State == finding.SuiteUnaffected || suite.Report.Format == "exit-code" {
+		if j.evidence[suite.Name].summary.State == finding.SuiteUnaffected || suite.Report.Format == result.ExitCode {
 			continue
 		}
 		for i, base := range j.head.bases {
