@@ -3,6 +3,7 @@ package msg
 // zhVerify translates the messages of findings and the ledger.
 func zhVerify() []translation {
 	return []translation{
+		{"the histories are unrelated: rebase onto the base, or name another with `--since`", "两段历史互不相关：请变基到基点上，或用 `--since` 指定其他基点"},
 		{"mend what hangs, or raise the suite's `timeout` in .tenon/catalog.toml; then `%s`", "修复卡住的测试，或在 .tenon/catalog.toml 中调高套件的 `timeout`；然后运行 `%s`"},
 		{"suite %s exited %d and wrote no coverage to %s", "套件 %s 以 %d 退出，且没有把覆盖率写到 %s"},
 		{"suite %s exited %d and wrote no benchmarks to %s", "套件 %s 以 %d 退出，且没有把基准测试结果写到 %s"},

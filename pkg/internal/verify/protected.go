@@ -38,7 +38,7 @@ func approves(edit ledger.Edit) func(*ledger.Review) bool {
 func (j *judge) checkProtected() {
 	if len(j.head.bases) == 0 {
 		j.report(finding.Finding{
-			Code: finding.ProtectedDiffUnavailable, Path: config.PolicyPath, Fix: hiddenBaseFix(),
+			Code: finding.ProtectedDiffUnavailable, Path: config.PolicyPath, Fix: j.hiddenBaseFix(),
 			Message: msg.T("the merge-base cannot be found, so edits to protected files cannot be seen"),
 		})
 		return

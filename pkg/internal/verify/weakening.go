@@ -150,7 +150,7 @@ func (j *judge) strictness() (facts, all bool) {
 
 func (j *judge) reportNoDiff(blocking bool) {
 	f := finding.Finding{
-		Code: finding.FilesUnchecked, Path: config.PolicyPath, Fix: hiddenBaseFix(),
+		Code: finding.FilesUnchecked, Path: config.PolicyPath, Fix: j.hiddenBaseFix(),
 		Message: msg.T("the merge-base cannot be found, so the diff was not checked for weakened or uncovered tests"),
 	}
 	for _, s := range j.live() {
@@ -164,7 +164,12 @@ func (j *judge) reportNoDiff(blocking bool) {
 	j.report(f)
 }
 
-func hiddenBaseFix() string { return msg.T("add `--fetch`, or run `git fetch --unshallow`") }
+func (j *judge) hiddenBaseFix() string {
+	if !j.Repo.Shallow() {
+		return msg.T("the histories are unrelated: rebase onto the base, or name another with `--since`")
+	}
+	return msg.T("add `--fetch`, or run `git fetch --unshallow`")
+}
 
 // listChanges returns the case lists that the diff changes, also of suites that it drops.
 func (j *judge) listChanges(base git.ID, catalog *config.Catalog) []listChange {
