@@ -69,8 +69,6 @@ func (w *workspace) execute(s *state, at *site, suites []*config.Suite) ([]*veri
 			},
 		})
 		if ctx.Err() != nil {
-			// Ctrl-C also ends a git process that reads objects for us. A read finds that out, and the next starts another.
-			_, _ = w.repo.Commit(s.head.parents[0])
 			err = msg.Errorf("interrupted: suite %s did not finish, and is not recorded", suite.Name)
 		}
 		if err != nil {

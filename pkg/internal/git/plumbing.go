@@ -82,9 +82,20 @@ func (c *catFile) stop() error {
 	return c.cmd.failure(c.process.Wait(), c.stderr.String())
 }
 
-func (p *plumbing) object(id ID, limit int64) (o object, err error) {
+func (p *plumbing) object(id ID, limit int64) (object, error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	wasRunning := p.batch != nil
+	o, err := p.ask(id, limit)
+	if wasRunning && exitCode(err) != 0 {
+		// It may have died while idle: Ctrl-C reaches the whole process group.
+		return p.ask(id, limit)
+	}
+	return o, err
+}
+
+// ask reads an object through cat-file, with the mutex held.
+func (p *plumbing) ask(id ID, limit int64) (o object, err error) {
 	if p.batch == nil {
 		if p.batch, err = startCatFile(p.repo); err != nil {
 			return object{}, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"strings"
 	"sync"
@@ -256,4 +257,19 @@ func TestCommand(t *testing.T) {
 	version, err := r.Version()
 	s.equal("version", []any{"git version " + version, err}, []any{s.sh("git version"), nil})
 	s.equal("clean environment", CleanEnv([]string{"GIT_DIR=x", "GIT_SSH=y", "GIT_INDEX_FILE=z", "A=b"}), []string{"GIT_SSH=y", "A=b"})
+}
+
+func TestPlumbingOutlivesAnInterruptedCatFile(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+	s.sh("git init -q; save a")
+	p, head := &plumbing{repo: s.open()}, s.id("HEAD")
+	defer p.close()
+	_, err := p.object(head, noLimit)
+	s.check(err)
+	s.check(p.batch.process.Process.Signal(os.Interrupt))
+	_, err = p.batch.answers.Peek(1)
+	s.equal("the process has ended", err, io.EOF)
+	o, err := p.object(head, noLimit)
+	s.equal("the next read", []any{o.kind, err}, []any{kindCommit, nil})
 }
