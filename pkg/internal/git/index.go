@@ -66,35 +66,29 @@ func (r *Repo) stageWhenUnlocked(paths []string) error {
 	}
 }
 
+// stage removes the absent paths apart from adding the rest: git add refuses one
+// that was never tracked, and passes over one outside a sparse checkout.
 func (r *Repo) stage(paths []string) error {
-	known, err := r.presentOrTracked(paths)
-	if err != nil || len(known) == 0 {
-		return err
-	}
-	add := r.Git(append([]string{"--literal-pathspecs", "add", "--force", "--all", "--sparse", "--"}, known...)...)
-	add.detached = true // so that it always finishes, and removes its lock
-	return add.Run()
-}
-
-// presentOrTracked drops the paths that git add would refuse as matching nothing.
-func (r *Repo) presentOrTracked(paths []string) (known []string, err error) {
-	var absent []string
+	var present, absent []string
 	for _, path := range paths {
 		if _, err := os.Lstat(filepath.Join(r.Root, path)); err == nil {
-			known = append(known, path)
+			present = append(present, path)
 		} else {
 			absent = append(absent, strings.TrimSuffix(path, "/"))
 		}
 	}
-	if len(absent) == 0 {
-		return known, nil
+	if err := r.editIndex(absent, "rm", "-rfq", "--cached", "--ignore-unmatch"); err != nil {
+		return err
 	}
-	out, err := r.Git(append([]string{"--literal-pathspecs", "ls-files", "-z", "--"}, absent...)...).Output()
-	tracked := "\x00" + string(out)
-	for _, path := range absent {
-		if strings.Contains(tracked, "\x00"+path+"\x00") || strings.Contains(tracked, "\x00"+path+"/") {
-			known = append(known, path)
-		}
+	return r.editIndex(present, "add", "--force", "--all")
+}
+
+// editIndex runs a command on some paths, if there are any.
+func (r *Repo) editIndex(paths []string, command ...string) error {
+	if len(paths) == 0 {
+		return nil
 	}
-	return known, err
+	edit := r.Git(slices.Concat([]string{"--literal-pathspecs"}, command, []string{"--sparse", "--"}, paths)...)
+	edit.detached = true // so that it always finishes, and removes its lock
+	return edit.Run()
 }

@@ -20,6 +20,14 @@ func TestStage(t *testing.T) {
 	s.equal("staged", s.sh("git diff --cached --name-status --no-renames"), "A\tout/ignored\nA\ts*\nD\tsrc/dir/gone\nD\tsrc/gone")
 }
 
+func TestStageRemovesOutsideASparseCheckout(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+	s.sh("git init -q; save src/a; save far/gone; save far/kept; git sparse-checkout set --cone src")
+	s.check(s.open().Stage("far/gone"))
+	s.equal("staged", s.sh("git diff --cached --name-status"), "D\tfar/gone")
+}
+
 func TestStageWaitsForTheLock(t *testing.T) {
 	t.Parallel()
 	s := newSandbox(t)

@@ -212,7 +212,7 @@ func (s *Store) stage(j journal) error {
 		}
 		paths = append(paths, own...)
 	}
-	return s.stagePaths(paths...)
+	return s.repo.Stage(paths...)
 }
 
 // recover finishes or discards the write that a crash cut short, if any.

@@ -81,7 +81,7 @@ func (s *Store) Repair(id string, by Author, heads map[string]string) (*Mended, 
 	if len(r.Lost) > 0 {
 		return &r.Mended, nil // damage that stays is not ours to stage
 	}
-	return &r.Mended, s.stagePaths(Dir(id))
+	return &r.Mended, s.repo.Stage(Dir(id))
 }
 
 func (s *Store) newRepairer(id string, by Author) *repairer {
@@ -340,5 +340,5 @@ func (s *Store) Reset(name string, by Author, commit git.Commit) (*Mended, error
 			return nil, err
 		}
 	}
-	return &r.Mended, s.stagePaths(Dir(name))
+	return &r.Mended, s.repo.Stage(Dir(name))
 }

@@ -123,23 +123,6 @@ func (s *Store) checkOut(dir string) error {
 	return s.repo.Git("checkout-index", "--ignore-skip-worktree-bits", "-z", "--stdin").Stdin(absent).Run()
 }
 
-// stagePaths is Repo.Stage, which cannot stage the removal of a path outside a sparse checkout.
-func (s *Store) stagePaths(paths ...string) error {
-	var gone []byte
-	for _, name := range paths {
-		if _, err := os.Lstat(filepath.Join(s.repo.Root, name)); err != nil && s.repo.ConfigBool("core.sparseCheckout") {
-			gone = append(gone, name+"\x00"...)
-		}
-	}
-	if gone != nil {
-		if err := s.repo.Git("--literal-pathspecs", "rm", "-rfq", "--cached", "--sparse", "--ignore-unmatch",
-			"--pathspec-from-file=-", "--pathspec-file-nul").Stdin(gone).Run(); err != nil {
-			return err
-		}
-	}
-	return s.repo.Stage(paths...)
-}
-
 // copiesRoot mirrors the ledger in the git directory, where no checkout or reset reaches.
 func copiesRoot(repo *git.Repo) string { return filepath.Join(repo.CommonDir, "tenon", "copies") }
 
