@@ -21,6 +21,37 @@ func (r *Repo) MergeBases(a, b ID) ([]ID, error) {
 	return bases, err
 }
 
+// MergeBasesOfAll returns the best common ancestors of a tip and some commits taken together.
+func (r *Repo) MergeBasesOfAll(tip ID, parents []ID) ([]ID, error) {
+	var all []ID
+	for _, parent := range parents {
+		bases, err := r.MergeBases(parent, tip)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, bases...)
+	}
+	if len(parents) == 1 {
+		return all, nil
+	}
+	var best []ID
+	for _, base := range all {
+		beaten := slices.Contains(best, base)
+		for _, other := range all {
+			if !beaten && other != base {
+				var err error
+				if beaten, err = r.IsAncestor(base, other); err != nil {
+					return nil, err
+				}
+			}
+		}
+		if !beaten {
+			best = append(best, base)
+		}
+	}
+	return best, nil
+}
+
 // IsAncestor reports whether b is a, or descends from it.
 func (r *Repo) IsAncestor(a, b ID) (bool, error) {
 	bases, err := r.MergeBases(a, b)
@@ -57,11 +88,18 @@ func (r *Repo) LastChange(from, stop ID, path string) (ID, error) {
 	if _, err := r.Commit(from); err != nil {
 		return "", err
 	}
-	args := []string{"--literal-pathspecs", "rev-list", "--max-count=1", string(from)}
-	if _, err := r.Commit(stop); err == nil {
-		args = append(args, "^"+string(stop))
-	} else if !errors.Is(err, ErrNotFound) {
+	stops, err := r.present([]ID{stop})
+	if err != nil {
 		return "", err
+	}
+	return r.newestTouching(path, from, stops)
+}
+
+// newestTouching asks rev-list for one commit that changes path.
+func (r *Repo) newestTouching(path string, from ID, stops []ID, options ...string) (ID, error) {
+	args := slices.Concat([]string{"--literal-pathspecs", "rev-list", "--max-count=1"}, options, []string{string(from)})
+	for _, id := range stops {
+		args = append(args, "^"+string(id))
 	}
 	id, err := r.Git(append(args, "--", path)...).Line()
 	return ID(id), err
@@ -75,11 +113,7 @@ func (r *Repo) EverHeld(from, stop ID, path string) (held, certain bool, err err
 	if err != nil {
 		return false, false, err
 	}
-	args := []string{"--literal-pathspecs", "rev-list", "--max-count=1", "--full-history", string(from)}
-	for _, id := range stops {
-		args = append(args, "^"+string(id))
-	}
-	found, err := r.Git(append(args, "--", path)...).Line()
+	found, err := r.newestTouching(path, from, stops, "--full-history")
 	if err != nil || found != "" {
 		return found != "", true, err
 	}

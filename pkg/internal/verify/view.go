@@ -27,37 +27,6 @@ type view struct {
 	sidesSeen bool
 }
 
-// MergeBases returns the best common ancestors of a tip and some commits taken together.
-func MergeBases(repo *git.Repo, tip git.ID, parents []git.ID) ([]git.ID, error) {
-	var all []git.ID
-	for _, parent := range parents {
-		bases, err := repo.MergeBases(parent, tip)
-		if err != nil {
-			return nil, err
-		}
-		all = append(all, bases...)
-	}
-	if len(parents) == 1 {
-		return all, nil
-	}
-	var best []git.ID
-	for _, base := range all {
-		beaten := slices.Contains(best, base)
-		for _, other := range all {
-			if !beaten && other != base {
-				var err error
-				if beaten, err = repo.IsAncestor(base, other); err != nil {
-					return nil, err
-				}
-			}
-		}
-		if !beaten {
-			best = append(best, base)
-		}
-	}
-	return best, nil
-}
-
 func (j *judge) viewHead() {
 	j.head = j.newView(j.Tree, j.Commit, j.Parents)
 	j.Deltas = j.head.deltas
@@ -76,7 +45,7 @@ func (j *judge) newView(tree, commit git.ID, parents []git.ID) *view {
 	if j.failed(err) || j.Tip == "" {
 		return v
 	}
-	bases, err := MergeBases(j.Repo, j.Tip, parents)
+	bases, err := j.Repo.MergeBasesOfAll(j.Tip, parents)
 	j.failed(err)
 	for _, parent := range parents {
 		// In a shallow clone, a base that is visible need not be the true one.
