@@ -66,14 +66,7 @@ func (w *workspace) belongsElsewhere(change *ledger.Change) bool {
 	}
 	// A rename leaves the old name behind on the remote.
 	return holds("refs/heads/"+branch) ||
-		holds("refs/remotes/"+cmp.Or(w.repo.Config("branch."+here+".remote"), "origin")+"/"+branch) && !w.wasRenamed(branch, here)
-}
-
-// wasRenamed reports whether a branch once had another name. Git writes this
-// line of the reflog in English whatever the language.
-func (w *workspace) wasRenamed(old, branch string) bool {
-	log, _ := w.repo.Git("log", "--walk-reflogs", "--format=%gs", "refs/heads/"+branch, "--").Line()
-	return strings.Contains(log, "Branch: renamed refs/heads/"+old+" to ")
+		holds("refs/remotes/"+cmp.Or(w.repo.Config("branch."+here+".remote"), "origin")+"/"+branch) && !w.repo.WasRenamed(branch, here)
 }
 
 // draft is what a command is about to add to a Change.

@@ -104,7 +104,7 @@ func (e *Env) HookPostCommit(ctx context.Context) error {
 		}
 		written, err := anchor.Write(w.repo, commit, anchorsOf(changes, commit))
 		// Part of the way through a rebase, a chain is expected to be short.
-		if err == nil && len(written.Lost) > 0 && !w.isMidOperation() {
+		if err == nil && len(written.Lost) > 0 && !w.repo.IsMidOperation() {
 			lost := written.Lost[0]
 			return msg.Hint(msg.Errorf("%s lacks its published record %s, so it is not anchored", lost.Change, ledger.Short(lost.Head)),
 				"run `git tenon repair`")
@@ -116,11 +116,11 @@ func (e *Env) HookPostCommit(ctx context.Context) error {
 // completeTrailers amends trailers into an ordinary commit that has none, and returns its id.
 func (w *workspace) completeTrailers(id git.ID, changes []*ledger.Change) (git.ID, error) {
 	commit, err := w.repo.Commit(id)
-	if err != nil || len(commit.Parents) > 1 || w.isMidOperation() || hook.ParseMessage(commit.Message, w.commentChar(), false).HasTrailers() {
+	if err != nil || len(commit.Parents) > 1 || w.repo.IsMidOperation() || hook.ParseMessage(commit.Message, w.commentChar(), false).HasTrailers() {
 		return id, err
 	}
 	// By now git has removed the files that mark a single cherry-pick or revert.
-	action, _ := w.repo.Git("log", "--walk-reflogs", "-1", "--format=%gs", "HEAD", "--").Line()
+	action := w.repo.LastAction("HEAD")
 	if action != "" && !strings.HasPrefix(action, "commit: ") && !strings.HasPrefix(action, "commit (amend): ") {
 		return id, nil
 	}

@@ -145,9 +145,7 @@ func (p *pushCheck) isUpstreams(branch string, tip git.ID) bool {
 		if remote := p.remoteOf(ref.Name); ref.ID != tip || remote == p.Remote || ref.Name != "refs/remotes/"+remote+"/"+branch {
 			return false
 		}
-		// Git writes this line of the reflog in English whatever the language.
-		action, _ := p.repo.Git("log", "--walk-reflogs", "-1", "--format=%gs", ref.Name, "--").Line()
-		return action != "update by push"
+		return p.repo.LastAction(ref.Name) != "update by push"
 	})
 }
 

@@ -4,10 +4,8 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
-	"github.com/git-tenon/git-tenon/pkg/internal/git"
 	"github.com/git-tenon/git-tenon/pkg/internal/ledger"
 )
 
@@ -36,23 +34,13 @@ func (w *workspace) newActivity(s *state, change *ledger.Change) (*ledger.Activi
 	}
 	since := base.Time
 	// A rebase moves the base past work that was already done.
-	if first, ok := w.branchPoint(); ok && !s.base.own && first.Time.Before(since) {
+	if first, ok := w.repo.BranchPoint(); ok && !s.base.own && first.Time.Before(since) {
 		since = first.Time
 	}
 	if last := w.recordedElsewhere(s, change); !last.Before(since) {
 		since = last.Add(time.Nanosecond)
 	}
 	return w.activitySince(w.repo, nil, since)
-}
-
-// branchPoint returns the commit at which the branch was created, if its reflog still says.
-func (w *workspace) branchPoint() (git.Commit, bool) {
-	if w.repo.Branch() == "" {
-		return git.Commit{}, false
-	}
-	log, _ := w.repo.Git("rev-list", "--walk-reflogs", "refs/heads/"+w.repo.Branch(), "--").Line()
-	commit, err := w.repo.Commit(git.ID(log[strings.LastIndexByte(log, '\n')+1:]))
-	return commit, log != "" && err == nil
 }
 
 // recordedElsewhere returns the time of the last decision that another Change holds.

@@ -5,8 +5,6 @@ import (
 	"cmp"
 	"context"
 	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/git"
@@ -54,24 +52,10 @@ func (w *workspace) mayAmend(rev string) error {
 		return msg.Hint(msg.Errorf("only HEAD can be amended, and %s is another commit", rev), "leave out --apply to see its trailers")
 	case index != h.tree:
 		return msg.Hint(msg.Errorf("HEAD is not amended while changes are staged"), "commit or unstage them first")
-	case w.isMidOperation():
+	case w.repo.IsMidOperation():
 		return msg.Errorf("HEAD is not amended during a rebase, merge or cherry-pick")
 	}
 	return nil
-}
-
-// isMidOperation reports whether git is part of the way through making several commits, or a merge.
-func (w *workspace) isMidOperation() bool {
-	// A reftable keeps these two as refs, with no file.
-	if w.repo.Config("extensions.refStorage") == "reftable" {
-		if out, _ := w.repo.Git("rev-list", "--max-count=1", "--ignore-missing", "CHERRY_PICK_HEAD", "REVERT_HEAD", "--").Line(); out != "" {
-			return true
-		}
-	}
-	return slices.ContainsFunc([]string{"rebase-merge", "rebase-apply", "sequencer", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"}, func(name string) bool {
-		_, err := os.Stat(filepath.Join(w.repo.GitDir, name))
-		return err == nil
-	})
 }
 
 func (w *workspace) commentChar() string {

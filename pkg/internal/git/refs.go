@@ -92,6 +92,19 @@ func (r *Repo) Branch() string {
 	return ""
 }
 
+// IsMidOperation reports whether git is part of the way through making several commits, or a merge.
+func (r *Repo) IsMidOperation() bool {
+	// A reftable keeps these two as refs, with no file.
+	if r.Config("extensions.refStorage") == "reftable" {
+		if out, _ := r.Git("rev-list", "--max-count=1", "--ignore-missing", "CHERRY_PICK_HEAD", "REVERT_HEAD", "--").Line(); out != "" {
+			return true
+		}
+	}
+	return slices.ContainsFunc([]string{"rebase-merge", "rebase-apply", "sequencer", "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD"}, func(name string) bool {
+		return exists(filepath.Join(r.GitDir, name))
+	})
+}
+
 // Resolve returns the commit that rev names and, if rev is just a ref, the whole
 // name at which its symbolic refs end. Where git would pick one of several refs
 // with a warning, it fails with ErrAmbiguous: anyone who can push a tag could
