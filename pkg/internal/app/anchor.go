@@ -138,9 +138,7 @@ func (w *workspace) anchorWhole(commit git.ID, changes []*ledger.Change, remote 
 func (w *workspace) needWhole(changes ...*ledger.Change) error {
 	var problems []finding.Finding
 	for _, change := range changes {
-		for _, f := range change.Faults() {
-			problems = append(problems, finding.Finding{Code: f.Code, Severity: finding.Error, Path: f.Path, Message: f.Message, Fix: "git tenon repair"})
-		}
+		problems = append(problems, change.Findings()...)
 	}
 	if len(problems) == 0 {
 		return nil

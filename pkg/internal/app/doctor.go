@@ -100,8 +100,7 @@ func (c *checkup) checkProject() {
 	for _, problem := range s.VoidSigners() {
 		c.problem("[WARN]", problem)
 	}
-	c.result(s.obstacle(finding.RecordChainBroken, finding.RecordMisplaced, finding.RecordInconsistent, finding.ChangeUnreadable),
-		msg.T("the ledger is whole"))
+	c.result(s.obstacle(finding.LedgerDamage()...), msg.T("the ledger is whole"))
 }
 
 func (c *checkup) checkHooks() {

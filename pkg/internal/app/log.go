@@ -83,11 +83,7 @@ func (w *workspace) printChange(change *ledger.Change) {
 			ledger.Short(e.Digest), e.At.UTC().Format(time.RFC3339), msg.Clean(string(e.User)), e.Kind, msg.Clean(what))
 	}
 	_ = table.Flush()
-	var faults []finding.Finding
-	for _, fault := range change.Faults() {
-		faults = append(faults, finding.Finding{Code: fault.Code, Severity: finding.Error, Path: fault.Path, Message: fault.Message, Fix: "git tenon repair"})
-	}
-	w.show(faults)
+	w.show(change.Findings())
 }
 
 func describeRun(run ledger.SuiteRun) string {

@@ -173,8 +173,7 @@ func (w *workspace) reportRepair(before *state) error {
 	if err != nil {
 		return err
 	}
-	remaining := s.having(finding.RecordChainBroken, finding.RecordMisplaced, finding.RecordInconsistent,
-		finding.ChangeUnreadable, finding.SignatureInvalid, finding.TestPlanMissing, finding.AnchorMismatch)
+	remaining := s.having(append(finding.LedgerDamage(), finding.SignatureInvalid, finding.TestPlanMissing, finding.AnchorMismatch)...)
 	for i, f := range remaining {
 		// An anchor's finding may be about another branch's Change, and has its own advice.
 		if id, ok := ledger.ChangeOf(f.Path); ok && (f.Code != finding.AnchorMismatch || !w.isStackedOn(s, id)) {

@@ -226,13 +226,12 @@ func (w *workspace) reportRuns(s *state, at *site, o RunOptions, replays []*veri
 			w.say("what failed in suite %s is listed in %s", suite.Suite, config.KnownFailuresPath)
 		}
 	}
-	w.show(errorsAmong(s.having(
+	w.show(errorsAmong(s.having(append(finding.LedgerDamage(),
 		finding.TestFailed, finding.NoTestsRan, finding.ReportMissing, finding.ReportUnreadable, finding.ExitReportMismatch,
 		finding.WorkspaceChanged, finding.KnownFailureExpired, finding.RegisteredTestNotExecuted,
 		finding.CoverageBelow, finding.BenchmarkRegression, finding.FlakyOverLimit, finding.TestIntegrity,
-		finding.RecordChainBroken, finding.RecordMisplaced, finding.RecordInconsistent, finding.ChangeUnreadable,
 		finding.RecordUnsigned, finding.SignatureInvalid, finding.SignerUnknown,
-	)))
+	)...)))
 	// A suite may have written, or someone edited, the inputs of one that had already run.
 	overtaken := slices.DeleteFunc(errorsAmong(s.having(finding.CandidateMismatch)), func(f finding.Finding) bool {
 		return !concerns(f.Subject) || at.refusal(s, s.Catalog.Suite(f.Subject)) != nil

@@ -119,6 +119,11 @@ func (c Code) Severity() Severity {
 	return Error
 }
 
+// LedgerDamage returns the codes which say that the ledger's own files are at fault.
+func LedgerDamage() []Code {
+	return []Code{RecordChainBroken, RecordMisplaced, RecordInconsistent, ChangeUnreadable}
+}
+
 // AwaitsApproval reports whether only a reviewer can mend the finding, so that
 // it should stop neither a push nor an agent.
 func (c Code) AwaitsApproval() bool {

@@ -67,6 +67,15 @@ func (c *Change) Faults() []Fault {
 	return append(all, c.faults...)
 }
 
+// Findings returns the Change's faults as a report shows them.
+func (c *Change) Findings() []finding.Finding {
+	var all []finding.Finding
+	for _, f := range c.Faults() {
+		all = append(all, finding.Finding{Code: f.Code, Severity: finding.Error, Path: f.Path, Message: f.Message, Fix: "git tenon repair"})
+	}
+	return all
+}
+
 // Err returns an error for the Change's first fault, or nil if it is whole.
 func (c *Change) Err() error {
 	faults := c.Faults()

@@ -55,7 +55,7 @@ func (j *judge) proof() finding.Trust {
 	unlisted := j.unlistedSuites()
 	behind := j.Tip != "" && len(j.head.bases) > 0 && j.head.bases[0].ID != j.Tip
 	changes := len(j.Verdict.Changes)
-	whole := changes > 0 && clean(finding.RecordChainBroken, finding.RecordMisplaced, finding.RecordInconsistent, finding.ChangeUnreadable)
+	whole := changes > 0 && clean(finding.LedgerDamage()...)
 	settled := j.Catalog != nil && j.settled(func(string) bool { return true })
 	signed := whole && j.trust.RequireSigned && !j.adopting && clean(finding.RecordUnsigned, finding.SignatureInvalid, finding.SignerUnknown)
 	anchored := whole && j.anchored == changes

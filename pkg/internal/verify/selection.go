@@ -75,8 +75,8 @@ func (j *judge) selectChanges() {
 		if j.Only == "" || j.Only == change.ID {
 			j.subjects = append(j.subjects, newSubject(change))
 		}
-		for _, fault := range change.Faults() {
-			j.reportOn(change.ID, finding.Finding{Code: fault.Code, Path: fault.Path, Message: fault.Message, Fix: "git tenon repair"})
+		for _, f := range change.Findings() {
+			j.reportOn(change.ID, f)
 		}
 	}
 	if len(j.live()) == 0 {
