@@ -81,6 +81,6 @@ func (w *workspace) baselines(names []string) (files map[string][]byte, missing 
 // onlyBaselinesInvalid reports whether all that stands in the way is what a new
 // baseline replaces, such as one with a merge conflict in it.
 func onlyBaselinesInvalid(s *state) bool {
-	return !slices.ContainsFunc(s.having(finding.TestCatalogMissing, finding.ConfigInvalid, finding.ProtectedDiffUnavailable),
+	return !slices.ContainsFunc(s.having(setupFaults()...),
 		func(f finding.Finding) bool { return !config.IsBaseline(f.Path) })
 }

@@ -82,7 +82,7 @@ func (c *checkup) checkIdentity() {
 func (c *checkup) checkProject() {
 	s, err := c.survey("")
 	if err == nil {
-		err = s.obstacle(finding.TestCatalogMissing, finding.ConfigInvalid, finding.ProtectedDiffUnavailable)
+		err = s.obstacle(setupFaults()...)
 	}
 	if err != nil {
 		c.problem("[FAIL]", err)

@@ -11,7 +11,7 @@ func (e *Env) Integrity(ctx context.Context, since string) error {
 	return e.within(ctx, func(w *workspace) error {
 		s, err := w.survey(since)
 		if err == nil {
-			err = s.obstacle(finding.TestCatalogMissing, finding.ConfigInvalid, finding.ProtectedDiffUnavailable)
+			err = s.obstacle(setupFaults()...)
 		}
 		if err != nil {
 			return err

@@ -58,7 +58,12 @@ func (w *workspace) surveyToWrite() (*state, error) {
 	if err != nil {
 		return nil, err
 	}
-	return s, s.obstacle(finding.TestCatalogMissing, finding.ConfigInvalid, finding.ProtectedDiffUnavailable)
+	return s, s.obstacle(setupFaults()...)
+}
+
+// setupFaults returns the codes which say that there are no rules or no base to judge by.
+func setupFaults() []finding.Code {
+	return []finding.Code{finding.TestCatalogMissing, finding.ConfigInvalid, finding.ProtectedDiffUnavailable}
 }
 
 // having returns the verdict's findings with any of some codes.

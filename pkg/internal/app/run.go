@@ -241,8 +241,7 @@ func (w *workspace) reportRuns(s *state, at *site, o RunOptions, replays []*veri
 		w.say("nothing to run; `git tenon run --force` runs the suites anyway")
 	} else {
 		w.say("the evidence is staged")
-		isEvidence := func(path string) bool { return config.IsOwn(path) && !config.IsProtected(path) }
-		if untracked := slices.DeleteFunc(slices.Clone(s.head.snapshot.Untracked), isEvidence); len(untracked) > 0 {
+		if untracked := slices.DeleteFunc(slices.Clone(s.head.snapshot.Untracked), config.IsEvidence); len(untracked) > 0 {
 			w.say("it includes untracked files, which must be committed with it: %s", msg.List(untracked, 10))
 		}
 	}

@@ -20,6 +20,7 @@ const (
 	SignersPath       = Dir + "/allowed_signers"
 	WarrantPath       = Dir + "/warrant.json"
 	ChangesDir        = Dir + "/changes"
+	PlanName          = "plan.toml" // in each Change's directory
 
 	casesDir     = Dir + "/cases"
 	baselinesDir = Dir + "/baselines"
@@ -32,7 +33,7 @@ const MaxSize = 4 << 20
 func CasesPath(suite string) string { return casesDir + "/" + suite + ".txt" }
 
 // PlanPath returns the path of a Change's plan.
-func PlanPath(change string) string { return ChangesDir + "/" + change + "/plan.toml" }
+func PlanPath(change string) string { return ChangesDir + "/" + change + "/" + PlanName }
 
 // BaselinePath returns the path of a suite's benchmark baseline for a machine
 // profile, which may be any text.
@@ -72,6 +73,10 @@ func IsBaseline(path string) bool { return hasShape(path, baselinesDir+"/", 1, "
 func IsOwn(path string) bool {
 	return IsProtected(path) || hasShape(path, casesDir+"/", 0, ".txt") || strings.HasPrefix(path, ChangesDir+"/")
 }
+
+// IsEvidence reports whether path is one of the files that git tenon writes as
+// it records: the ledger and the case lists.
+func IsEvidence(path string) bool { return IsOwn(path) && !IsProtected(path) }
 
 // hasShape reports whether path is a file with the suffix, so many directories
 // beneath prefix.

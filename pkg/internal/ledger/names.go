@@ -5,7 +5,6 @@ import (
 	"encoding/hex"
 	"fmt"
 	"net/url"
-	"path"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -57,7 +56,7 @@ func escape(text string, keep func(rune) bool) string {
 // UserDir returns a user's name as a directory name that every file system holds.
 func UserDir(user string) string {
 	name := escape(user, func(r rune) bool { return strings.ContainsRune(slugChars+"@._+", r) })
-	if strings.HasPrefix(name, ".") || strings.HasSuffix(name, ".") || name == path.Base(config.PlanPath("x")) {
+	if strings.HasPrefix(name, ".") || strings.HasSuffix(name, ".") || name == config.PlanName {
 		return strings.ReplaceAll(name, ".", "%2E")
 	}
 	return name

@@ -73,7 +73,7 @@ func (s *Store) Load(id string) (*Change, error) {
 // isLitter reports whether a file's name is none that the ledger gives.
 func isLitter(it item) bool {
 	isEntry := strings.HasSuffix(it.name, ".json") && '0' <= it.name[0] && it.name[0] <= '9'
-	return !it.isDir && !isEntry && it.name != headFile && it.name != path.Base(config.PlanPath("x"))
+	return !it.isDir && !isEntry && it.name != headFile && it.name != config.PlanName
 }
 
 // ownPaths returns paths that cover a Change on disk. Staging overrides the

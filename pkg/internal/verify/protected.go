@@ -26,8 +26,7 @@ func editsOf(v *view) []ledger.Edit {
 // needsApproval reports whether a delta edits a protected file. What the tip
 // already has, merging cannot bring in.
 func (j *judge) needsApproval(d git.Delta) bool {
-	isEvidence := config.IsOwn(d.Path) && !config.IsProtected(d.Path)
-	return !j.adopting && j.isProtected(d.Path) && !isEvidence && j.lookup(j.tipTree, d.Path) != d.New
+	return !j.adopting && j.isProtected(d.Path) && !config.IsEvidence(d.Path) && j.lookup(j.tipTree, d.Path) != d.New
 }
 
 func approves(edit ledger.Edit) func(*ledger.Review) bool {
