@@ -49,11 +49,7 @@ func (e *Env) Anchor(ctx context.Context, o AnchorOptions) error {
 
 func (w *workspace) changesToAnchor(h head, o AnchorOptions) ([]*ledger.Change, error) {
 	if o.Change != "" {
-		id, err := w.findChange(h.tree, o.Change)
-		if err != nil {
-			return nil, err
-		}
-		change, err := ledger.Load(ledger.InTree(w.repo, h.tree), id)
+		change, err := w.namedChange(h.tree, o.Change)
 		return []*ledger.Change{change}, err
 	}
 	changes, err := w.broughtChanges(h)
@@ -77,37 +73,6 @@ func (w *workspace) changesToAnchor(h head, o AnchorOptions) ([]*ledger.Change, 
 		err = msg.Hint(msg.Errorf("commit %s brings no Change to anchor", h.commit.Short()), "run `git tenon run`, and commit the evidence first")
 	}
 	return []*ledger.Change{landed}, err
-}
-
-// broughtChanges returns the Changes that a head adds to its default base,
-// oldest first. It reads only the ledger, so the commit hooks can afford it.
-func (w *workspace) broughtChanges(h head) ([]*ledger.Change, error) {
-	b, err := w.defaultBase(h)
-	if err != nil {
-		return nil, err
-	}
-	if b.own {
-		newest, err := w.newestChange(h)
-		if newest == nil {
-			return nil, err
-		}
-		return []*ledger.Change{newest}, err
-	}
-	forks, err := w.repo.MergeBases(h.parents[0], b.tip)
-	if err != nil {
-		return nil, err
-	}
-	fork, forkErr := w.repo.Commit(append(forks, b.tip)[0])
-	tip, err := w.repo.Commit(b.tip)
-	if err = cmp.Or(forkErr, err); err != nil {
-		return nil, err
-	}
-	changes, err := w.writtenChanges(fork.Tree, h.tree, h.tree)
-	slices.SortFunc(changes, ledger.CompareAge)
-	return slices.DeleteFunc(changes, func(change *ledger.Change) bool {
-		landed, _ := w.repo.Lookup(tip.Tree, ledger.Dir(change.ID))
-		return landed.Exists()
-	}), err
 }
 
 // anchorWhole anchors Changes on a commit, and fails if any is broken or has lost a published head.

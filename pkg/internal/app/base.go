@@ -1,8 +1,8 @@
 package app
 
 import (
+	"cmp"
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/config"
@@ -17,6 +17,14 @@ type base struct {
 	tip     git.ID // "" if this clone lacks it, or genesis is set
 	genesis bool   // the history starts with the Change itself
 	own     bool   // the branch is its own base, so tip is what its newest Change recorded
+}
+
+// baseOf returns the base that --since names, or else the default one.
+func (w *workspace) baseOf(h head, since string) (base, error) {
+	if since != "" {
+		return w.sinceBase(since)
+	}
+	return w.defaultBase(h)
 }
 
 // sinceBase resolves the REF of --since.
@@ -63,6 +71,31 @@ func (w *workspace) defaultBase(h head) (base, error) {
 	return b, nil
 }
 
+// usualBases returns the names that a base has when git config names none, likeliest first.
+func usualBases() []string {
+	return []string{"origin/HEAD", "origin/main", "origin/master", "main", "master"}
+}
+
+// namedBase is the default base whichever branch is checked out. Its ref is "" if there is none.
+func (w *workspace) namedBase() (b base, full string, err error) {
+	names := usualBases()
+	configured := w.repo.Config("tenon.base")
+	if configured != "" {
+		names = []string{configured}
+	}
+	for _, name := range names {
+		tip, full, err := w.resolveRef(name)
+		if configured == "" && (errors.Is(err, git.ErrNotFound) || err == nil && strings.HasPrefix(full, "refs/tags/")) {
+			continue
+		}
+		if name == "origin/HEAD" {
+			name = strings.TrimPrefix(full, "refs/remotes/")
+		}
+		return base{name: name, tip: tip}, cmp.Or(full, name), err
+	}
+	return base{}, "", nil
+}
+
 // isOnBranch reports whether head belongs to a local branch, which is then no base for it.
 func (w *workspace) isOnBranch(h head, ref string, tip git.ID) bool {
 	if h.ref == ref || ref != "refs/heads/"+w.repo.Branch() {
@@ -95,73 +128,6 @@ func (w *workspace) lastEvidenceBase(h head) (base, error) {
 		tip = h.parents[0]
 	}
 	return base{name: tip.Short(), tip: tip, own: true}, err
-}
-
-// newestChange returns the Change that head or its history wrote to last, if head still holds it.
-func (w *workspace) newestChange(h head) (*ledger.Change, error) {
-	after, before := h.tree, h.parents[0]
-	for {
-		commit := git.Commit{}
-		if before != "" {
-			var err error
-			if commit, err = w.repo.Commit(before); err != nil {
-				return nil, err
-			}
-		}
-		written, err := w.writtenChanges(commit.Tree, after, h.tree)
-		if len(written) > 0 {
-			return slices.MaxFunc(written, ledger.CompareAge), nil
-		}
-		if err != nil || before == "" {
-			return nil, err
-		}
-		touched, err := w.repo.LastChange(before, "", config.ChangesDir)
-		if err != nil || touched == "" {
-			return nil, err
-		}
-		if commit, err = w.repo.Commit(touched); err != nil {
-			return nil, err
-		}
-		if after, before = commit.Tree, ""; len(commit.Parents) > 0 {
-			before = commit.Parents[0]
-		}
-	}
-}
-
-// writtenChanges loads, as a tree holds them, the Changes that differ between two others.
-func (w *workspace) writtenChanges(before, after, from git.ID) ([]*ledger.Change, error) {
-	was, err := w.repo.Lookup(before, config.ChangesDir)
-	if err != nil {
-		return nil, err
-	}
-	now, err := w.repo.Lookup(after, config.ChangesDir)
-	if err != nil || !now.IsTree() {
-		return nil, err
-	}
-	if !was.IsTree() {
-		was.ID = ""
-	}
-	deltas, err := w.repo.Diff(was.ID, now.ID)
-	if err != nil {
-		return nil, err
-	}
-	var changes []*ledger.Change
-	last := ""
-	for _, d := range deltas {
-		id, _, _ := strings.Cut(d.Path, "/")
-		if id == last || !ledger.IsID(id) {
-			continue
-		}
-		last = id
-		change, err := ledger.Load(ledger.InTree(w.repo, from), id)
-		if err != nil {
-			return nil, err
-		}
-		if len(change.Chains) > 0 {
-			changes = append(changes, change)
-		}
-	}
-	return changes, nil
 }
 
 // recordedBase returns the base that a Change started from. If an amend or a

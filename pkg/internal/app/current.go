@@ -10,22 +10,6 @@ import (
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
 )
 
-// findChange returns the id that a unique prefix selects among the Changes of a tree.
-func (w *workspace) findChange(tree git.ID, prefix string) (string, error) {
-	ids, err := ledger.IDs(ledger.InTree(w.repo, tree))
-	if err != nil || slices.Contains(ids, prefix) {
-		return prefix, err
-	}
-	ids = slices.DeleteFunc(ids, func(id string) bool { return !strings.HasPrefix(id, prefix) })
-	switch len(ids) {
-	case 0:
-		return "", msg.Hint(msg.Errorf("no Change starts with %q", prefix), "`git tenon log --all` lists them")
-	case 1:
-		return ids[0], nil
-	}
-	return "", msg.Errorf("several Changes start with %q: %s", prefix, msg.List(ids, 5))
-}
-
 // current returns the Change that a command writes to: the named one, or else
 // the newest open one that this branch adds to its base. It is nil if there is none.
 func (w *workspace) current(s *state, name string) (*ledger.Change, error) {
@@ -60,9 +44,8 @@ func (w *workspace) belongsElsewhere(change *ledger.Change) bool {
 		if err != nil {
 			return false
 		}
-		commit, _ := w.repo.Commit(tip)
-		dir, _ := w.repo.Lookup(commit.Tree, ledger.Dir(change.ID))
-		return dir.Exists()
+		held, _ := w.holdsChange(tip, change.ID)
+		return held
 	}
 	// A rename leaves the old name behind on the remote.
 	return holds("refs/heads/"+branch) ||

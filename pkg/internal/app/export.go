@@ -63,11 +63,7 @@ func (e *Env) exportWith(ctx context.Context, o ExportOptions, translate func(ex
 
 // exportSource finds the Change to export, which must be whole, and the files that go with it.
 func (w *workspace) exportSource(o ExportOptions) (export.Source, error) {
-	at := VerifyOptions{Head: o.Commit}
-	if w.repo.Root == "" {
-		at.Head = cmp.Or(at.Head, "HEAD")
-	}
-	h, err := w.chooseHead(at)
+	h, err := w.chooseHead(cmp.Or(o.Commit, w.defaultRev()), false)
 	if err != nil {
 		return export.Source{}, err
 	}
@@ -89,11 +85,7 @@ func (w *workspace) exportSource(o ExportOptions) (export.Source, error) {
 // adds, or else the one that its history wrote to last.
 func (w *workspace) changeToExport(h head, name string) (*ledger.Change, error) {
 	if name != "" {
-		id, err := w.findChange(h.tree, name)
-		if err != nil {
-			return nil, err
-		}
-		return ledger.Load(ledger.InTree(w.repo, h.tree), id)
+		return w.namedChange(h.tree, name)
 	}
 	b, err := w.defaultBase(h)
 	if err != nil {

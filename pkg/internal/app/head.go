@@ -118,3 +118,23 @@ func (w *workspace) readFile(name string) ([]byte, error) {
 	defer file.Close()
 	return io.ReadAll(io.LimitReader(file, config.MaxSize+1))
 }
+
+// chooseHead returns a revision, or without one the index or the working tree.
+func (w *workspace) chooseHead(rev string, staged bool) (head, error) {
+	switch {
+	case rev != "":
+		return w.commitHead(rev)
+	case staged:
+		return w.indexHead()
+	}
+	return w.worktreeHead()
+}
+
+// defaultRev is the revision that a reader takes when none is given: none, which
+// means the working tree, unless the repository is bare.
+func (w *workspace) defaultRev() string {
+	if w.repo.Root == "" {
+		return "HEAD"
+	}
+	return ""
+}

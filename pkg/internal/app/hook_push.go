@@ -173,26 +173,6 @@ func (p *pushCheck) baseFor(h head, branch string, old git.ID) (b base, found bo
 	return b, strings.HasPrefix(full, "refs/remotes/"), nil
 }
 
-// namedBase is the default base whichever branch is checked out. Its ref is "" if there is none.
-func (w *workspace) namedBase() (b base, full string, err error) {
-	names := []string{"origin/HEAD", "origin/main", "origin/master", "main", "master"}
-	configured := w.repo.Config("tenon.base")
-	if configured != "" {
-		names = []string{configured}
-	}
-	for _, name := range names {
-		tip, full, err := w.resolveRef(name)
-		if configured == "" && (errors.Is(err, git.ErrNotFound) || err == nil && strings.HasPrefix(full, "refs/tags/")) {
-			continue
-		}
-		if name == "origin/HEAD" {
-			name = strings.TrimPrefix(full, "refs/remotes/")
-		}
-		return base{name: name, tip: tip}, cmp.Or(full, name), err
-	}
-	return base{}, "", nil
-}
-
 // sortErrors parts the errors that the author can mend from those that await a
 // reviewer, which become warnings. It leaves out those that anchoring will mend.
 func (p *pushCheck) sortErrors(s *state) (mendable, awaiting []finding.Finding) {

@@ -34,7 +34,7 @@ func (in *initializer) writeJob(vendor string) error {
 
 // targetBranch is the branch that pull requests most likely go into.
 func (in *initializer) targetBranch() string {
-	for _, rev := range []string{in.repo.Config("tenon.base"), "origin/HEAD", "origin/main", "origin/master", "main", "master"} {
+	for _, rev := range append([]string{in.repo.Config("tenon.base")}, usualBases()...) {
 		_, ref, _ := in.repo.Resolve(rev) // "" for one that does not exist
 		if branch, ok := strings.CutPrefix(ref, "refs/heads/"); ok {
 			return branch

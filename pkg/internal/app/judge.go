@@ -42,13 +42,6 @@ func (w *workspace) survey(since string) (*state, error) {
 	return w.judge(h, b, verify.Input{})
 }
 
-func (w *workspace) baseOf(h head, since string) (base, error) {
-	if since != "" {
-		return w.sinceBase(since)
-	}
-	return w.defaultBase(h)
-}
-
 // surveyToWrite locks the ledger and surveys. It fails where no entry could be right.
 func (w *workspace) surveyToWrite() (*state, error) {
 	if err := w.lock(); err != nil {

@@ -35,18 +35,14 @@ func (e *Env) Log(ctx context.Context, name string, all bool) error {
 }
 
 func (w *workspace) loggedChanges(name string, all bool) ([]*ledger.Change, error) {
-	var o VerifyOptions
-	if w.repo.Root == "" {
-		o.Head = "HEAD"
-	}
 	if name == "" && !all {
-		s, err := w.verify(o)
+		s, err := w.verify(VerifyOptions{Head: w.defaultRev()})
 		if err != nil {
 			return nil, err
 		}
 		return s.Changes, nil
 	}
-	h, err := w.chooseHead(o)
+	h, err := w.chooseHead(w.defaultRev(), false)
 	if err != nil {
 		return nil, err
 	}

@@ -196,9 +196,3 @@ func (w *workspace) reportRepair(before *state) error {
 func (w *workspace) isStackedOn(s *state, id string) bool {
 	return slices.ContainsFunc(s.Changes, func(c *ledger.Change) bool { return c.ID == id && c.Start != nil && w.belongsElsewhere(c) })
 }
-
-func sameLedger(repo *git.Repo, a, b git.ID) bool {
-	inA, _ := repo.Lookup(a, config.ChangesDir)
-	inB, _ := repo.Lookup(b, config.ChangesDir)
-	return inA == inB
-}

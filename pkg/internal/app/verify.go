@@ -65,7 +65,7 @@ func (w *workspace) verify(o VerifyOptions) (*state, error) {
 			return nil, err
 		}
 	}
-	h, err := w.chooseHead(o)
+	h, err := w.chooseHead(o.Head, o.Staged)
 	if err != nil {
 		return nil, err
 	}
@@ -117,16 +117,6 @@ func (w *workspace) refuseOwnBase() error {
 		"add --fetch, or name the base with --since")
 }
 
-func (w *workspace) chooseHead(o VerifyOptions) (head, error) {
-	switch {
-	case o.Head != "":
-		return w.commitHead(o.Head)
-	case o.Staged:
-		return w.indexHead()
-	}
-	return w.worktreeHead()
-}
-
 // selectChange finds the Change of --change. One that has landed is judged from its recorded base.
 func (w *workspace) selectChange(h head, b base, prefix string) (string, base, error) {
 	id, err := w.findChange(h.tree, prefix)
@@ -134,11 +124,7 @@ func (w *workspace) selectChange(h head, b base, prefix string) (string, base, e
 		return "", b, err
 	}
 	if b.tip != "" && !b.own {
-		tip, err := w.repo.Commit(b.tip)
-		if err != nil {
-			return "", b, err
-		}
-		if landed, err := w.repo.Lookup(tip.Tree, ledger.Dir(id)); err != nil || !landed.Exists() {
+		if landed, err := w.holdsChange(b.tip, id); err != nil || !landed {
 			return id, b, err
 		}
 	}
