@@ -95,7 +95,7 @@ func chooseExporter(c *cli.Context) (exporter, error) {
 func exportOptions(c *cli.Context) (app.ExportOptions, error) {
 	contributor, err := choice(c, "contributor", contributors()...)
 	o := app.ExportOptions{
-		Change: c.Args().First(), Format: c.String("format"), Out: c.String("out"), Commit: c.String("commit"),
+		Change: c.Args().First(), Out: c.String("out"), Commit: c.String("commit"),
 		Contributor: contributor, Model: c.String("model"), Apply: c.Bool("apply"), Anchor: c.Bool("anchor"),
 	}
 	switch {

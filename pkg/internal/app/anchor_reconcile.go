@@ -47,11 +47,15 @@ func (w *workspace) isPushed(a anchor.Anchor) bool {
 	return err == nil && len(out) > 0
 }
 
-// refreshNotes fetches a remote's notes if there is such a remote. Being offline stops nothing.
+// refreshNotes fetches a remote's notes if there is such a remote.
 func (w *workspace) refreshNotes(remote string) {
-	if w.repo.Config("remote."+remote+".url") == "" {
-		return
+	if w.repo.Config("remote."+remote+".url") != "" {
+		w.tryFetchNotes(remote)
 	}
+}
+
+// tryFetchNotes fetches a remote's notes, and only warns if it cannot.
+func (w *workspace) tryFetchNotes(remote string) {
 	if err := anchor.FetchNotes(w.repo, remote); err != nil {
 		w.note("warning: the anchors were not fetched: %v", err)
 	}
@@ -95,7 +99,7 @@ func (w *workspace) restoreHead(a anchor.Anchor) error {
 	if _, sealed, _ := w.readPlan(after); sealed || !wasSealed {
 		return nil
 	}
-	d := &draft{change: after, files: map[string][]byte{}}
+	d := newDraft(after)
 	d.seal(plan)
 	return w.record(d, by)
 }

@@ -60,10 +60,14 @@ type draft struct {
 	files  map[string][]byte
 }
 
+func newDraft(change *ledger.Change) *draft {
+	return &draft{change: change, files: map[string][]byte{}}
+}
+
 // draftOn begins a draft on a Change, or on a new one if that is nil.
 func (w *workspace) draftOn(s *state, change *ledger.Change) (*draft, error) {
 	if change != nil {
-		return &draft{change: change, files: map[string][]byte{}}, nil
+		return newDraft(change), nil
 	}
 	return w.draftNew(s, w.repo.Branch(), "")
 }

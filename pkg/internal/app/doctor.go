@@ -8,7 +8,6 @@ import (
 	"github.com/git-tenon/git-tenon/pkg/internal/finding"
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
 	"github.com/git-tenon/git-tenon/pkg/internal/signer"
-	"github.com/git-tenon/git-tenon/pkg/internal/warrant"
 )
 
 // checkup collects the lines of the doctor's report.
@@ -123,10 +122,7 @@ func (c *checkup) checkWarrant() {
 		c.ok(msg.T("warrant: none, so every call of an agent passes"))
 	}
 	for _, path := range setup.warrants {
-		file, err := warrant.Load(path, setup.name(path))
-		if err == nil {
-			err = setup.checkSignature(file)
-		}
+		file, err := setup.load(path)
 		if err == nil && file.Expired(c.Now()) {
 			err = msg.Errorf("%s has expired, so every call is refused", setup.name(path))
 		}

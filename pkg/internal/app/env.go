@@ -39,6 +39,13 @@ func (e *Env) note(format string, args ...any) {
 	fmt.Fprintln(e.Stderr, msg.Clean(msg.Sprintf(format, args...)))
 }
 
+// noteHints prints the hints of an error that does not end the command.
+func (e *Env) noteHints(err error) {
+	for _, hint := range msg.Hints(err) {
+		e.note("hint: %s", hint)
+	}
+}
+
 // isTerminal reports whether a stream is a terminal.
 func isTerminal(stream any) bool {
 	file, ok := stream.(*os.File)

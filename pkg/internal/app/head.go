@@ -2,14 +2,10 @@ package app
 
 import (
 	"errors"
-	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/candidate"
-	"github.com/git-tenon/git-tenon/pkg/internal/config"
 	"github.com/git-tenon/git-tenon/pkg/internal/finding"
 	"github.com/git-tenon/git-tenon/pkg/internal/git"
 	"github.com/git-tenon/git-tenon/pkg/internal/ledger"
@@ -85,38 +81,6 @@ func (w *workspace) uncommittedHead(name string, read func() (git.ID, error)) (h
 		h.parents, h.commit = append(h.parents, merging), ""
 	}
 	return h, err
-}
-
-// outputs returns the outputs that the working tree's catalog declares. If that
-// file is at fault there are none, and the judge says what is wrong with it.
-func (w *workspace) outputs() config.Globs {
-	data, err := w.readFile(config.CatalogPath)
-	if err != nil {
-		return nil
-	}
-	catalog, err := config.ParseCatalog(data)
-	if err != nil {
-		return nil
-	}
-	return catalog.Outputs()
-}
-
-// readFile reads a configuration file of the working tree, up to just past the
-// size limit. One that a sparse checkout leaves out comes from the index.
-func (w *workspace) readFile(name string) ([]byte, error) {
-	file, err := os.Open(filepath.Join(w.repo.Root, name))
-	if errors.Is(err, fs.ErrNotExist) && w.repo.ConfigBool("core.sparseCheckout") {
-		// A line is "S MODE ID STAGE\tPATH" for a file that is left out.
-		line, _ := w.repo.Git("--literal-pathspecs", "ls-files", "-t", "--stage", "--", name).Line()
-		if fields := strings.Fields(line); len(fields) > 2 && fields[0] == "S" {
-			return w.repo.Blob(git.ID(fields[2]), config.MaxSize)
-		}
-	}
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	return io.ReadAll(io.LimitReader(file, config.MaxSize+1))
 }
 
 // chooseHead returns a revision, or without one the index or the working tree.

@@ -44,9 +44,7 @@ func (e *Env) besideCommit(ctx context.Context, name string, use func(*workspace
 
 func (e *Env) warnOfHook(name string, err error) {
 	e.note("git tenon: warning: %s: %v", name, err)
-	for _, hint := range msg.Hints(err) {
-		e.note("hint: %s", hint)
-	}
+	e.noteHints(err)
 }
 
 // HookCommitMsg adds the trailers to a message. They come from the index, so no amend is needed.

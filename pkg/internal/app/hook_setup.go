@@ -3,7 +3,6 @@ package app
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -42,7 +41,7 @@ func (e *Env) HooksUninstall(ctx context.Context) error {
 		}
 		for _, h := range setup.Hooks {
 			if h.State == hook.Called {
-				w.say("%s: still called from %s; remove that call by hand", h.Name, w.nearby(h.Path))
+				w.say("%s: still called from %s; remove that call by hand", h.Name, shorten(w.repo.Root, h.Path))
 			}
 		}
 		if len(removed) == 0 {
@@ -62,9 +61,7 @@ func (e *Env) HooksStatus(ctx context.Context) error {
 		w.printHooks(setup)
 		for _, problem := range w.setupProblems(setup) {
 			w.note("warning: %v", problem)
-			for _, hint := range msg.Hints(problem) {
-				w.note("hint: %s", hint)
-			}
+			w.noteHints(problem)
 		}
 		return nil
 	})
@@ -72,9 +69,9 @@ func (e *Env) HooksStatus(ctx context.Context) error {
 
 func (w *workspace) printHooks(setup *hook.Setup) {
 	for _, h := range setup.Hooks {
-		switch file := w.nearby(h.Path); {
+		switch file := shorten(w.repo.Root, h.Path); {
 		case h.State == hook.Installed && h.Earlier != "":
-			w.say("%s: installed in %s, and runs %s first", h.Name, file, w.nearby(h.Earlier))
+			w.say("%s: installed in %s, and runs %s first", h.Name, file, shorten(w.repo.Root, h.Earlier))
 		case h.State == hook.Installed:
 			w.say("%s: installed in %s", h.Name, file)
 		case h.State == hook.Called:
@@ -90,14 +87,6 @@ func (w *workspace) printHooks(setup *hook.Setup) {
 			w.say("%s: not installed", h.Name)
 		}
 	}
-}
-
-// nearby shortens a path that lies in the working tree.
-func (w *workspace) nearby(file string) string {
-	if short, err := filepath.Rel(w.repo.Root, file); err == nil && filepath.IsLocal(short) {
-		return short
-	}
-	return file
 }
 
 // hookProblems sums up the hooks, and returns why any that are wanted would not run.
@@ -120,7 +109,7 @@ func (w *workspace) hookProblems() (summary string, problems []error) {
 		case h.State == hook.Unhooked:
 			problems = append(problems, msg.Hint(problem, "run `%s`", h.Command))
 		case h.State == hook.NeedsEdit:
-			problems = append(problems, msg.Hint(problem, "`git tenon hooks status` gives the lines to add to %s", w.nearby(h.Path)))
+			problems = append(problems, msg.Hint(problem, "`git tenon hooks status` gives the lines to add to %s", shorten(w.repo.Root, h.Path)))
 		default:
 			problems = append(problems, msg.Hint(problem, "run `git tenon hooks install`"))
 		}
@@ -136,7 +125,7 @@ func (w *workspace) hookProblems() (summary string, problems []error) {
 func (w *workspace) setupProblems(setup *hook.Setup) []error {
 	var problems []error
 	if setup.Shadowed != "" {
-		problems = append(problems, msg.Hint(msg.Errorf("core.hooksPath hides the shims in %s", w.nearby(setup.Shadowed)),
+		problems = append(problems, msg.Hint(msg.Errorf("core.hooksPath hides the shims in %s", shorten(w.repo.Root, setup.Shadowed)),
 			"run `git tenon hooks install`"))
 	}
 	hasShim := slices.ContainsFunc(setup.Hooks, func(h hook.Hook) bool { return h.State == hook.Installed })

@@ -95,7 +95,7 @@ func (w *workspace) repairPlan(s *state, change *ledger.Change, by ledger.Author
 	if sealed || err == nil && !plan.IsEmpty() && !joined {
 		return nil
 	}
-	d, _ := w.draftOn(s, change)
+	d := newDraft(change)
 	if err != nil || plan.IsEmpty() {
 		if plan = w.sparePlan(s, change); plan == nil {
 			return nil

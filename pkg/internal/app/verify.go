@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/git-tenon/git-tenon/pkg/internal/anchor"
 	"github.com/git-tenon/git-tenon/pkg/internal/finding"
 	"github.com/git-tenon/git-tenon/pkg/internal/git"
 	"github.com/git-tenon/git-tenon/pkg/internal/ledger"
@@ -146,9 +145,7 @@ func (w *workspace) fetch(o VerifyOptions) error {
 		return err
 	}
 	// The verdict says what it costs to be without them.
-	if err := anchor.FetchNotes(w.repo, cmp.Or(w.remoteOf(ref), "origin")); err != nil {
-		w.note("warning: the anchors were not fetched: %v", err)
-	}
+	w.tryFetchNotes(cmp.Or(w.remoteOf(ref), "origin"))
 	return nil
 }
 

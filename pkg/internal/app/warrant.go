@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -196,12 +195,10 @@ func errNeedsWorktree() error {
 
 // suiteCommandsIn returns the catalog's commands. A warrant needs no catalog.
 func suiteCommandsIn(root string) []string {
-	file, err := os.Open(filepath.Join(root, config.CatalogPath))
+	data, err := readConfigFile(filepath.Join(root, config.CatalogPath))
 	if err != nil {
 		return nil
 	}
-	defer file.Close()
-	data, _ := io.ReadAll(io.LimitReader(file, config.MaxSize+1))
 	catalog, err := config.ParseCatalog(data)
 	if err != nil {
 		return nil

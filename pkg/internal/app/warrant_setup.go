@@ -117,12 +117,7 @@ func settingPaths(dir string, paths []string) []string {
 }
 
 // name returns a path relative to the root if it lies beneath it.
-func (s *warrantSetup) name(path string) string {
-	if relative, err := filepath.Rel(s.root, path); err == nil && filepath.IsLocal(relative) {
-		return relative
-	}
-	return path
-}
+func (s *warrantSetup) name(path string) string { return shorten(s.root, path) }
 
 // follow moves to the worktree that an agent works in, if that is another of
 // the same repository. The warrants stay those of the project.
@@ -169,6 +164,15 @@ func (s *warrantSetup) checkSignature(file *warrant.File) error {
 	return file.CheckSignature(key)
 }
 
+// load reads a warrant, and checks its signature if one is required.
+func (s *warrantSetup) load(path string) (*warrant.File, error) {
+	file, err := warrant.Load(path, s.name(path))
+	if err != nil {
+		return nil, err
+	}
+	return file, s.checkSignature(file)
+}
+
 // guard loads the warrants, and returns their digests too.
 func (s *warrantSetup) guard() (*warrant.Guard, []string, error) {
 	reserved := append(agent.Reserved(), ".git", config.ChangesDir, config.WarrantPath, config.WarrantPath+warrant.SignatureSuffix)
@@ -181,10 +185,7 @@ func (s *warrantSetup) guard() (*warrant.Guard, []string, error) {
 	var warrants []*warrant.Warrant
 	var digests []string
 	for _, path := range s.warrants {
-		file, err := warrant.Load(path, s.name(path))
-		if err == nil {
-			err = s.checkSignature(file)
-		}
+		file, err := s.load(path)
 		if err != nil {
 			return nil, nil, err
 		}

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"os"
-	"path"
-	"path/filepath"
 	"strings"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/finding"
@@ -104,18 +102,6 @@ func (w *workspace) author() (ledger.Author, error) {
 		by.Sign = func(namespace string, message []byte) (string, error) { return key.Sign(ctx, namespace, message) }
 	}
 	return by, err
-}
-
-// rootRelative turns a path that the user typed into the repository's form.
-func (w *workspace) rootRelative(typed string) (string, error) {
-	name := path.Join(w.repo.Prefix, typed)
-	if filepath.IsAbs(typed) {
-		name, _ = filepath.Rel(w.repo.Root, typed)
-	}
-	if !filepath.IsLocal(name) || name == "." {
-		return "", msg.Errorf("%s is not a file in the repository", typed)
-	}
-	return name, nil
 }
 
 // show prints findings as the text report does.
