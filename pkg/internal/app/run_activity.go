@@ -4,9 +4,12 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/ledger"
+	"github.com/git-tenon/git-tenon/pkg/internal/warrant"
 )
 
 // activityCursor remembers how far a Change has recorded this worktree's audit
@@ -29,7 +32,7 @@ func (w *workspace) newActivity(s *state, change *ledger.Change) (*ledger.Activi
 	}
 	if user, _ := w.user(); change.Chain(user) != nil {
 		if e := change.Chain(user).Newest(ledger.KindActivity); e != nil {
-			return w.activitySince(w.repo, e.Body.(*ledger.Activity), base.Time)
+			return w.activitySince(e.Body.(*ledger.Activity), base.Time)
 		}
 	}
 	since := base.Time
@@ -40,7 +43,7 @@ func (w *workspace) newActivity(s *state, change *ledger.Change) (*ledger.Activi
 	if last := w.recordedElsewhere(s, change); !last.Before(since) {
 		since = last.Add(time.Nanosecond)
 	}
-	return w.activitySince(w.repo, nil, since)
+	return w.activitySince(nil, since)
 }
 
 // recordedElsewhere returns the time of the last decision that another Change holds.
@@ -67,5 +70,70 @@ func (w *workspace) markRecorded(change string, activity *ledger.Activity) {
 	}
 	if data, err := json.Marshal(cursor); err == nil {
 		_ = os.WriteFile(w.activityCursorPath(), data, 0o666)
+	}
+}
+
+// activitySince sums up this worktree's decisions after last or, if the log
+// does not hold that, after since. It returns nil if there are none.
+func (w *workspace) activitySince(last *ledger.Activity, since time.Time) (*ledger.Activity, error) {
+	s := &warrantSetup{Location: w.repo.Location, root: w.repo.Root}
+	s.configure(w.repo)
+	history, err := s.history()
+	if err != nil {
+		return nil, err
+	}
+	defer history.Close()
+	offset, err := activityStart(history, last, since)
+	if err != nil {
+		return nil, err
+	}
+	activity := &ledger.Activity{LogHead: history.End().Digest, LogSize: history.End().Offset}
+	places := map[[2]string]int{}
+	err = history.Each(offset, func(r *warrant.Record) {
+		if len(r.Warrants) > 0 {
+			activity.Warrant = r.Warrants[0]
+		}
+		key := [2]string{r.Host, r.Conversation}
+		if _, seen := places[key]; !seen {
+			places[key] = len(activity.Conversations)
+			activity.Conversations = append(activity.Conversations, ledger.Conversation{ID: r.Conversation, Host: r.Host, First: r.At})
+		}
+		countDecision(&activity.Conversations[places[key]], r)
+	})
+	if err != nil || len(activity.Conversations) == 0 {
+		return nil, err
+	}
+	return activity, nil
+}
+
+func activityStart(history *warrant.History, last *ledger.Activity, since time.Time) (int64, error) {
+	if last == nil {
+		return history.Since(since)
+	}
+	if history.Holds(warrant.Mark{Digest: last.LogHead, Offset: last.LogSize}) {
+		return last.LogSize, nil
+	}
+	// The entry comes from another machine, or the log was started anew.
+	for _, c := range last.Conversations {
+		if !c.Last.Before(since) {
+			since = c.Last.Add(time.Nanosecond)
+		}
+	}
+	return history.Since(since)
+}
+
+func countDecision(c *ledger.Conversation, r *warrant.Record) {
+	c.Last = r.At
+	if r.Model != "" {
+		c.Model = r.Model
+	}
+	at, found := slices.BinarySearchFunc(c.Tools, r.Tool, func(t ledger.ToolCount, tool string) int { return strings.Compare(t.Tool, tool) })
+	if !found {
+		c.Tools = slices.Insert(c.Tools, at, ledger.ToolCount{Tool: r.Tool})
+	}
+	if r.Decision == warrant.Deny {
+		c.Tools[at].Deny++
+	} else {
+		c.Tools[at].Allow++
 	}
 }

@@ -4,8 +4,6 @@ package ledger
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -134,49 +132,4 @@ func parseEntry(data []byte) (*Entry, error) {
 		}
 	}
 	return e, nil
-}
-
-// document is a JSON object in its RFC 8785 form.
-type document struct {
-	text    []byte
-	members []member
-}
-
-func (d *document) has(name string) bool { return d.value(name) != nil }
-
-func (d *document) value(name string) []byte {
-	for _, m := range d.members {
-		if string(m.name) == name {
-			return d.text[m.value:m.end]
-		}
-	}
-	return nil
-}
-
-// decode reads the member with exactly this name. Decoding the whole object
-// would also accept the name in another letter case.
-func (d *document) decode(name string, into any) error {
-	value := d.value(name)
-	if run, ok := into.(*Run); ok && decodePlainRun(value, run) {
-		return nil
-	}
-	if json.Unmarshal(value, into) != nil {
-		return msg.Errorf("its field %q is missing or malformed", name)
-	}
-	return nil
-}
-
-// digest hashes the object less the two members that depend on the digest.
-func (d *document) digest() string {
-	hash, before := sha256.New(), []byte{}
-	hash.Write(d.text[:1])
-	for _, m := range d.members {
-		if name := string(m.name); name != "digest" && name != "signature" {
-			hash.Write(before)
-			hash.Write(d.text[m.start:m.end])
-			before = []byte{','}
-		}
-	}
-	hash.Write(d.text[len(d.text)-1:])
-	return digestPrefix + hex.EncodeToString(hash.Sum(nil))
 }

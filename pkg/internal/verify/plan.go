@@ -2,7 +2,6 @@ package verify
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/config"
 	"github.com/git-tenon/git-tenon/pkg/internal/finding"
@@ -170,11 +169,6 @@ func (j *judge) authored() []*view {
 		return views[1:]
 	}
 	return views
-}
-
-func (v *view) touches(path string) bool {
-	_, found := slices.BinarySearchFunc(v.deltas, path, func(d git.Delta, path string) int { return strings.Compare(d.Path, path) })
-	return found
 }
 
 // hasLanded reports whether the tip already has head's version of a path, as it

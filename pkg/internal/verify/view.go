@@ -136,3 +136,8 @@ func paths(deltas []git.Delta, keep func(git.Delta) bool) []string {
 	}
 	return slices.Compact(kept)
 }
+
+func (v *view) touches(path string) bool {
+	_, found := slices.BinarySearchFunc(v.deltas, path, func(d git.Delta, path string) int { return strings.Compare(d.Path, path) })
+	return found
+}
