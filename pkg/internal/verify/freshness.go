@@ -122,15 +122,18 @@ func (j *judge) compare(v *view, suite *config.Suite, tested *ledger.Tested) sta
 // affecting returns the paths by which a view's diff calls for a run of a suite.
 func (j *judge) affecting(v *view, suite *config.Suite, cases result.CaseList) []string {
 	changed := paths(v.deltas, func(d git.Delta) bool { return j.isInput(suite, d.Path) })
-	if len(v.bases) == 0 || slices.ContainsFunc(v.catalogs, func(c *config.Catalog) bool {
-		return c == nil || c.Suite(suite.Name) == nil || c.Suite(suite.Name).Digest() != suite.Digest()
-	}) {
+	if len(v.bases) == 0 || slices.ContainsFunc(v.catalogs, func(c *config.Catalog) bool { return !defines(c, suite) }) {
 		changed = append(changed, config.CatalogPath)
 	}
 	if j.listEdited(v, suite.Name, cases) {
 		changed = append(changed, config.CasesPath(suite.Name))
 	}
 	return changed
+}
+
+// defines reports whether a catalog, which may be nil, has a suite with this very definition.
+func defines(c *config.Catalog, suite *config.Suite) bool {
+	return c != nil && c.Suite(suite.Name) != nil && c.Suite(suite.Name).Digest() == suite.Digest()
 }
 
 // listEdited reports whether a view's case list says something else than its base's.

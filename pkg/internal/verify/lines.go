@@ -2,7 +2,6 @@ package verify
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/finding"
 	"github.com/git-tenon/git-tenon/pkg/internal/git"
@@ -38,12 +37,12 @@ func (r *Result) Located() *finding.Verdict {
 
 // firstChangedLine returns 0 unless the diff modifies the text of a regular file.
 func (j *judge) firstChangedLine(path string) int {
-	at, found := slices.BinarySearchFunc(j.Deltas, path, func(d git.Delta, path string) int { return strings.Compare(d.Path, path) })
-	if !found || !j.Deltas[at].Old.IsRegular() || !j.Deltas[at].New.IsRegular() {
+	d, found := j.head.delta(path)
+	if !found || !d.Old.IsRegular() || !d.New.IsRegular() {
 		return 0
 	}
-	now := git.SplitLines(j.source(j.Deltas[at].New))
-	hunks := git.DiffLines(git.SplitLines(j.source(j.Deltas[at].Old)), now)
+	now := git.SplitLines(j.source(d.New))
+	hunks := git.DiffLines(git.SplitLines(j.source(d.Old)), now)
 	if len(hunks) == 0 {
 		return 0
 	}

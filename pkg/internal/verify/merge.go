@@ -44,9 +44,9 @@ func (j *judge) mergedSides(v *view) []*view {
 
 // matchSides finds a suite's evidence on each side of a test merge. If one side
 // lacks it, that side is returned instead.
-func (j *judge) matchSides(v *view, name string, depth int) (matches []*match, lacking *view) {
+func (j *judge) matchSides(v *view, name string) (matches []*match, lacking *view) {
 	walk := sideWalk{judge: j, suite: name, seen: map[git.ID]bool{}}
-	if lacking = walk.descend(v, depth); lacking == nil && len(walk.matches) == 0 {
+	if lacking = walk.descend(v, 0); lacking == nil && len(walk.matches) == 0 {
 		lacking = v
 	}
 	if lacking != nil {
@@ -142,15 +142,12 @@ func (j *judge) missedBy(suite *config.Suite) []string {
 	missed := paths(j.diff(j.head.bases[0].Tree, j.tipTree), func(d git.Delta) bool {
 		return j.isInput(suite, d.Path) && j.lookup(j.Tree, d.Path) != d.New
 	})
-	defines := func(c *config.Catalog) bool {
-		return c != nil && c.Suite(suite.Name) != nil && c.Suite(suite.Name).Digest() == suite.Digest()
-	}
-	if !defines(j.Catalog) && !slices.ContainsFunc(j.head.catalogs, defines) {
+	if !defines(j.Catalog, suite) && !slices.ContainsFunc(j.head.catalogs, func(c *config.Catalog) bool { return defines(c, suite) }) {
 		missed = append(missed, config.CatalogPath)
 	}
 	return missed
 }
 
 func (j *judge) touchesInputs(v *view, suite *config.Suite) bool {
-	return len(paths(v.deltas, func(d git.Delta) bool { return j.isInput(suite, d.Path) })) > 0
+	return slices.ContainsFunc(v.deltas, func(d git.Delta) bool { return j.isInput(suite, d.Path) })
 }

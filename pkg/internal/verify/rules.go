@@ -36,8 +36,8 @@ func (j *judge) readRules() {
 	}
 	j.readCatalog()
 	j.readPolicy()
-	j.known, _ = readConfig(j, j.Tree, config.KnownFailuresPath, config.ParseKnownFailures)
-	if j.signers, _ = readConfig(j, j.trustTree, config.SignersPath, signer.ParseList); j.signers == nil {
+	j.known = readConfig(j, j.Tree, config.KnownFailuresPath, config.ParseKnownFailures)
+	if j.signers = readConfig(j, j.trustTree, config.SignersPath, signer.ParseList); j.signers == nil {
 		j.signers, _ = signer.ParseList(nil)
 	}
 	if j.adopting && j.Catalog != nil {
@@ -57,16 +57,16 @@ func (j *judge) readCatalog() {
 		})
 		return
 	}
-	j.Catalog, _ = readConfig(j, j.Tree, config.CatalogPath, config.ParseCatalog)
+	j.Catalog = readConfig(j, j.Tree, config.CatalogPath, config.ParseCatalog)
 	j.head.catalog = j.Catalog
 }
 
 func (j *judge) readPolicy() {
-	edited := slices.ContainsFunc(j.head.deltas, func(d git.Delta) bool { return d.Path == config.PolicyPath })
+	edited := j.head.touches(config.PolicyPath)
 	trusted, err := parseIn(j, j.trustTree, config.PolicyPath, config.ParsePolicy)
 	j.Policy = trusted
 	if edited {
-		j.Policy, _ = readConfig(j, j.Tree, config.PolicyPath, config.ParsePolicy)
+		j.Policy = readConfig(j, j.Tree, config.PolicyPath, config.ParsePolicy)
 	} else if err != nil {
 		j.reportInvalid(j.trustTree, config.PolicyPath, err)
 	}
@@ -110,13 +110,13 @@ func parseIn[T any](j *judge, tree git.ID, path string, parse func([]byte) (T, e
 	return value, nil
 }
 
-// readConfig is parseIn, with a fault turned into a finding.
-func readConfig[T any](j *judge, tree git.ID, path string, parse func([]byte) (T, error)) (T, bool) {
+// readConfig is parseIn, with a fault turned into a finding and a zero value.
+func readConfig[T any](j *judge, tree git.ID, path string, parse func([]byte) (T, error)) T {
 	value, err := parseIn(j, tree, path, parse)
 	if err != nil {
 		j.reportInvalid(tree, path, err)
 	}
-	return value, err == nil
+	return value
 }
 
 func (j *judge) reportInvalid(tree git.ID, path string, err error) {

@@ -144,14 +144,6 @@ func (j *judge) checkLanded(id string, here git.File) bool {
 	return true
 }
 
-func baseTrees(v *view) []git.ID {
-	trees := make([]git.ID, len(v.bases))
-	for i, base := range v.bases {
-		trees[i] = base.Tree
-	}
-	return trees
-}
-
 // within reports whether all holds each of some entries, with the same signature.
 func within(some, all []*ledger.Entry) bool {
 	held := make(map[string]bool, len(all))

@@ -6,7 +6,6 @@ import (
 
 	"github.com/git-tenon/git-tenon/pkg/internal/config"
 	"github.com/git-tenon/git-tenon/pkg/internal/finding"
-	"github.com/git-tenon/git-tenon/pkg/internal/git"
 	"github.com/git-tenon/git-tenon/pkg/internal/ledger"
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
 )
@@ -53,7 +52,7 @@ func (j *judge) checkSteps() {
 // the catalog lacks. A level that is not in force is the concern only of a diff
 // that could have broken it.
 func (j *judge) checkSuiteNames() {
-	edited := slices.ContainsFunc(j.head.deltas, func(d git.Delta) bool { return d.Path == config.PolicyPath })
+	edited := j.head.touches(config.PolicyPath)
 	dropped := func(suite string) bool {
 		return slices.ContainsFunc(j.head.catalogs, func(base *config.Catalog) bool { return base != nil && base.Suite(suite) != nil })
 	}

@@ -138,7 +138,7 @@ func (j *judge) gatherInexact(e *evidence) {
 	}
 	e.inexact = true
 	var lacking *view
-	if e.matches, lacking = j.matchSides(j.head, name, 0); lacking == nil {
+	if e.matches, lacking = j.matchSides(j.head, name); lacking == nil {
 		moved := finding.Finding{
 			Code: finding.BaseMoved, Path: e.matches[0].entry.Path(),
 			Message: msg.Sprintf("suite %s ran on the branch, but not on its merge with the base", name),

@@ -137,7 +137,24 @@ func paths(deltas []git.Delta, keep func(git.Delta) bool) []string {
 	return slices.Compact(kept)
 }
 
+// delta returns the view's first delta at a path, and whether there is one.
+func (v *view) delta(path string) (git.Delta, bool) {
+	at, found := slices.BinarySearchFunc(v.deltas, path, func(d git.Delta, path string) int { return strings.Compare(d.Path, path) })
+	if !found {
+		return git.Delta{}, false
+	}
+	return v.deltas[at], true
+}
+
 func (v *view) touches(path string) bool {
-	_, found := slices.BinarySearchFunc(v.deltas, path, func(d git.Delta, path string) int { return strings.Compare(d.Path, path) })
+	_, found := v.delta(path)
 	return found
+}
+
+func baseTrees(v *view) []git.ID {
+	trees := make([]git.ID, len(v.bases))
+	for i, base := range v.bases {
+		trees[i] = base.Tree
+	}
+	return trees
 }

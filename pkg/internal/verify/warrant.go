@@ -65,7 +65,7 @@ func activityOf(change *ledger.Change) (last *ledger.Entry, denied []string) {
 }
 
 func (j *judge) checkWriteScope() {
-	scope, _ := readConfig(j, j.trustTree, config.WarrantPath, func(data []byte) (*warrant.Warrant, error) {
+	scope := readConfig(j, j.trustTree, config.WarrantPath, func(data []byte) (*warrant.Warrant, error) {
 		if data == nil && j.trust.RequireWarrant {
 			return nil, msg.Errorf("the policy requires a warrant, but %s does not exist", config.WarrantPath)
 		}
