@@ -35,7 +35,7 @@ func Load(source Source, id string) (*Change, error) {
 	}
 	for _, it := range items {
 		path := Dir(id) + "/" + it.name
-		user, isUser := UserOf(it.name)
+		user, isUser := userOf(it.name)
 		switch {
 		case path == config.PlanPath(id) && it.read != nil:
 		case it.isDir && isUser:

@@ -62,8 +62,8 @@ func UserDir(user string) string {
 	return name
 }
 
-// UserOf undoes UserDir, and reports whether dir is a name that it gives.
-func UserOf(dir string) (string, bool) {
+// userOf undoes UserDir, and reports whether dir is a name that it gives.
+func userOf(dir string) (string, bool) {
 	user, err := url.PathUnescape(dir)
 	return user, err == nil && UserDir(user) == dir
 }

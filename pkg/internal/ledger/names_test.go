@@ -13,11 +13,11 @@ func TestUserDir(t *testing.T) {
 		"ana+ci@example.com": "ana+ci@example.com", "..": "%2E%2E", "a/b c": "a%2Fb%20c", "plan.toml": "plan%2Etoml",
 		"李@example.com": "%E6%9D%8E@example.com", "100%": "100%25", "1+dependabot[bot]@x": "1+dependabot%5Bbot%5D@x",
 	} {
-		if back, ok := UserOf(want); UserDir(user) != want || !ok || back != user {
+		if back, ok := userOf(want); UserDir(user) != want || !ok || back != user {
 			t.Errorf("UserDir(%q) = %q and back %q; want %q", user, UserDir(user), back, want)
 		}
 	}
-	if _, ok := UserOf("%61na"); ok {
+	if _, ok := userOf("%61na"); ok {
 		t.Error("one user has two directories")
 	}
 }

@@ -62,7 +62,7 @@ func (s *Store) Repair(id string, by Author, heads map[string]string) (*Mended, 
 		return nil, err
 	}
 	for _, it := range items {
-		if user, ok := UserOf(it.name); ok && it.isDir {
+		if user, ok := userOf(it.name); ok && it.isDir {
 			wanted[user] = slices.Clip(wanted[user])
 		} else if name := Dir(id) + "/" + it.name; name != config.PlanPath(id) || it.read == nil {
 			if err := r.setAside(name); err != nil {

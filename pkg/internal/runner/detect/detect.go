@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	// ReportersDir holds the reporters of runners that write no format we read.
-	ReportersDir = config.Dir + "/reporters"
+	// reportersDir holds the reporters of runners that write no format we read.
+	reportersDir = config.Dir + "/reporters"
 	// reportsDir, in a suite's directory, takes the reports whose place we choose.
 	reportsDir = ".tenon-reports"
 	// maxDepth is how far below the root a project may be.

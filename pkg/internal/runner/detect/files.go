@@ -39,7 +39,7 @@ func Catalog(proposals []Proposal) []byte {
 func Policy(proposals []Proposal) []byte {
 	protect := `# protect = ["Makefile"]  # more files whose edits need an approval`
 	if slices.ContainsFunc(proposals, func(p Proposal) bool { return p.Reporter != nil }) {
-		protect = `protect = ["` + ReportersDir + `/**"]  # more files whose edits need an approval`
+		protect = `protect = ["` + reportersDir + `/**"]  # more files whose edits need an approval`
 	}
 	return []byte(`# What ` + "`git tenon verify`" + ` demands. Every key is optional.
 

@@ -188,7 +188,7 @@ func proposeJest(t *Tree, dir string) Proposal {
 	p := Proposal{
 		Report:   config.Source{Format: "junit", Path: reportsDir + "/jest.xml"},
 		Litter:   scriptLitter(dir),
-		Reporter: &Reporter{ReportersDir + "/jest.cjs", jestReporter},
+		Reporter: &Reporter{reportersDir + "/jest.cjs", jestReporter},
 	}
 	launcher, given := t.launcher(dir, "jest")
 	p.Command = launcher + " --reporters=default --reporters=" + fromDir(dir, p.Reporter.Path) +

@@ -24,7 +24,7 @@ func rspecRunner() runner {
 func proposeRSpec(t *Tree, dir string) Proposal {
 	p := Proposal{
 		Report:   config.Source{Format: "junit", Path: reportsDir + "/rspec.xml"},
-		Reporter: &Reporter{ReportersDir + "/rspec.rb", rspecReporter},
+		Reporter: &Reporter{reportersDir + "/rspec.rb", rspecReporter},
 	}
 	p.Command = "rspec --require " + fromDir(dir, p.Reporter.Path) + " --format progress --format TenonFormatter --out " + p.Report.Path
 	manifests := t.named(dir, gemManifests)
