@@ -2,10 +2,12 @@ package git
 
 import (
 	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
@@ -71,10 +73,10 @@ func (r *Repo) stageWhenUnlocked(paths []string) error {
 func (r *Repo) stage(paths []string) error {
 	var present, absent []string
 	for _, path := range paths {
-		if _, err := os.Lstat(filepath.Join(r.Root, path)); err == nil {
-			present = append(present, path)
-		} else {
+		if _, err := os.Lstat(filepath.Join(r.Root, path)); errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
 			absent = append(absent, strings.TrimSuffix(path, "/"))
+		} else {
+			present = append(present, path)
 		}
 	}
 	if err := r.editIndex(absent, "rm", "-rfq", "--cached", "--ignore-unmatch"); err != nil {
