@@ -16,7 +16,7 @@ const trackingPrefix = "refs/tenon/remotes/"
 
 // TrackingRef names this clone's copy of a remote's notes. A URL goes by its digest.
 func TrackingRef(repo *git.Repo, remote string) string {
-	if repo.Config("remote."+remote+".url") == "" {
+	if !repo.HasRemote(remote) {
 		sum := sha256.Sum256([]byte(remote))
 		remote = "url-" + hex.EncodeToString(sum[:8])
 	}

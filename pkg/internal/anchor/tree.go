@@ -1,6 +1,7 @@
 package anchor
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"strings"
@@ -163,17 +164,12 @@ func (n notes) changesSince(old notes) ([]git.Delta, error) {
 
 // indexSince returns what differs from other notes in the index.
 func (n notes) indexSince(old notes) ([]git.Delta, error) {
-	var trees [2]git.ID
-	for i, side := range []notes{old, n} {
-		dir, err := n.repo.Lookup(side.tree, indexDir)
-		if err != nil {
-			return nil, err
-		}
-		if dir.IsTree() {
-			trees[i] = dir.ID
-		}
+	was, wasErr := n.repo.Subtree(old.tree, indexDir)
+	now, err := n.repo.Subtree(n.tree, indexDir)
+	if err = cmp.Or(wasErr, err); err != nil {
+		return nil, err
 	}
-	deltas, err := n.repo.Diff(trees[0], trees[1])
+	deltas, err := n.repo.Diff(was, now)
 	for i := range deltas {
 		deltas[i].Path = indexDir + "/" + deltas[i].Path
 	}

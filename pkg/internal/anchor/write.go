@@ -31,7 +31,7 @@ func Write(repo *git.Repo, commit git.ID, anchors []Anchor) (Written, error) {
 			if err != nil {
 				return "", err
 			}
-			if old.Records > a.Records && onBranch(repo, old.Commit) && known.holds(old, a.Head) {
+			if old.Records > a.Records && repo.AnyRefContains("refs/heads/", old.Commit) && known.holds(old, a.Head) {
 				noted = append(noted, a) // an earlier commit of living work
 				continue
 			}
@@ -60,12 +60,6 @@ func Write(repo *git.Repo, commit git.ID, anchors []Anchor) (Written, error) {
 		return n.extend(&e, "Anchor "+string(commit), "")
 	})
 	return w, err
-}
-
-// onBranch reports whether a local branch contains a commit.
-func onBranch(repo *git.Repo, commit git.ID) bool {
-	out, err := repo.Git("for-each-ref", "--count=1", "--contains="+string(commit), "refs/heads/").Output()
-	return err == nil && len(out) > 0
 }
 
 // Annotate describes chains in a commit's note, and anchors nothing.

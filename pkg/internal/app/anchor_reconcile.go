@@ -43,13 +43,12 @@ func (w *workspace) lostAnchors(change *ledger.Change) []anchor.Anchor {
 }
 
 func (w *workspace) isPushed(a anchor.Anchor) bool {
-	out, err := w.repo.Git("for-each-ref", "--count=1", "--contains="+string(a.Commit), "refs/remotes/").Output()
-	return err == nil && len(out) > 0
+	return w.repo.AnyRefContains("refs/remotes/", a.Commit)
 }
 
 // refreshNotes fetches a remote's notes if there is such a remote.
 func (w *workspace) refreshNotes(remote string) {
-	if w.repo.Config("remote."+remote+".url") != "" {
+	if w.repo.HasRemote(remote) {
 		w.tryFetchNotes(remote)
 	}
 }

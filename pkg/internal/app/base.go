@@ -50,7 +50,7 @@ func (w *workspace) resolveRef(ref string) (git.ID, string, error) {
 // remoteOf returns the remote that a name such as origin/main starts with, if any.
 func (w *workspace) remoteOf(ref string) string {
 	remote, _, ok := strings.Cut(strings.TrimPrefix(ref, "refs/remotes/"), "/")
-	if ok && (remote == "origin" || w.repo.Config("remote."+remote+".url") != "") {
+	if ok && (remote == "origin" || w.repo.HasRemote(remote)) {
 		return remote
 	}
 	return ""

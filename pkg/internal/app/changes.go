@@ -79,18 +79,15 @@ func (w *workspace) newestChange(h head) (*ledger.Change, error) {
 
 // writtenChanges loads, as a tree holds them, the Changes that differ between two others.
 func (w *workspace) writtenChanges(before, after, from git.ID) ([]*ledger.Change, error) {
-	was, err := w.repo.Lookup(before, config.ChangesDir)
+	was, err := w.repo.Subtree(before, config.ChangesDir)
 	if err != nil {
 		return nil, err
 	}
-	now, err := w.repo.Lookup(after, config.ChangesDir)
-	if err != nil || !now.IsTree() {
+	now, err := w.repo.Subtree(after, config.ChangesDir)
+	if err != nil || now == "" {
 		return nil, err
 	}
-	if !was.IsTree() {
-		was.ID = ""
-	}
-	deltas, err := w.repo.Diff(was.ID, now.ID)
+	deltas, err := w.repo.Diff(was, now)
 	if err != nil {
 		return nil, err
 	}

@@ -79,7 +79,7 @@ func (in *initializer) stageIgnored() error {
 		return nil
 	}
 	ignored, err := in.repo.Git("check-ignore", "-z", "--stdin").Stdin([]byte(strings.Join(in.created, "\x00"))).Output()
-	if exit, ok := errors.AsType[*git.ExitError](err); ok && exit.Code == 1 {
+	if git.ExitCode(err) == 1 {
 		return nil // none is ignored
 	}
 	if err != nil {

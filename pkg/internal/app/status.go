@@ -152,7 +152,7 @@ func (w *workspace) nextStep(s *state) string {
 func (w *workspace) pushCommand(s *state) string {
 	branch := w.repo.Branch()
 	remote := cmp.Or(w.repo.Config("branch."+branch+".pushRemote"), w.repo.Config("remote.pushDefault"), w.repo.Config("branch."+branch+".remote"), "origin")
-	if branch == "" || w.repo.Config("remote."+remote+".url") == "" || s.Verdict.Base == string(s.head.commit) {
+	if branch == "" || !w.repo.HasRemote(remote) || s.Verdict.Base == string(s.head.commit) {
 		return ""
 	}
 	if pushed, _ := w.repo.Ref("refs/remotes/" + remote + "/" + branch); pushed == s.head.commit {

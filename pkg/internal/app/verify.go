@@ -109,7 +109,7 @@ func (w *workspace) verify(o VerifyOptions) (*state, error) {
 // from a commit of the author's choosing.
 func (w *workspace) refuseOwnBase() error {
 	branch := w.repo.Branch()
-	if w.repo.Config("remote.origin.url") == "" || branch == "main" || branch == "master" || w.repo.Config("tenon.base") != "" {
+	if !w.repo.HasRemote("origin") || branch == "main" || branch == "master" || w.repo.Config("tenon.base") != "" {
 		return nil
 	}
 	return msg.Hint(msg.Errorf("this clone has a remote, but not its default branch, so there is no base to judge against"),

@@ -8,7 +8,6 @@
 package candidate
 
 import (
-	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -46,7 +45,7 @@ func Take(repo *git.Repo, outputs config.Globs) (snapshot *Snapshot, err error) 
 	const attempts = 3
 	for range attempts {
 		snapshot, err = take(repo, outputs)
-		if _, failed := errors.AsType[*git.ExitError](err); !failed {
+		if git.ExitCode(err) == 0 {
 			break
 		}
 	}

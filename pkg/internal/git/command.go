@@ -147,8 +147,8 @@ func (e *ExitError) Error() string {
 	return msg.Sprintf("git %s failed: %s", e.command, msg.Clean(strings.Join(lines, "; ")))
 }
 
-// exitCode returns the code with which git failed, or 0 if err is something else.
-func exitCode(err error) int {
+// ExitCode returns the code with which git failed, or 0 if err is something else.
+func ExitCode(err error) int {
 	if exit, ok := errors.AsType[*ExitError](err); ok {
 		return exit.Code
 	}

@@ -28,6 +28,9 @@ func (r *Repo) ConfigAll(key string) []string {
 	return values
 }
 
+// HasRemote reports whether a remote of that name is configured.
+func (r *Repo) HasRemote(name string) bool { return r.Config("remote."+name+".url") != "" }
+
 // loadConfig reads plain files itself, and asks git about anything more:
 // includes, settings from the environment, or a system file in an unknown place.
 func (r *Repo) loadConfig() (settings, error) {

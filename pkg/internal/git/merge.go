@@ -33,7 +33,7 @@ func (r *Repo) CleanMerge(a, b ID) (tree ID, clean bool, err error) {
 	merge := &Cmd{ctx: r.ctx, dir: dir, env: env, args: []string{"merge-tree", "--write-tree", "--no-messages", string(a), string(b)}}
 	out, err := merge.Line()
 	first, _, _ := strings.Cut(out, "\n")
-	if _, merged := ParseID(first); merged && exitCode(err) == 1 {
+	if _, merged := ParseID(first); merged && ExitCode(err) == 1 {
 		return "", false, nil
 	}
 	if err == nil {

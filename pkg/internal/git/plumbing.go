@@ -87,7 +87,7 @@ func (p *plumbing) object(id ID, limit int64) (object, error) {
 	defer p.mu.Unlock()
 	wasRunning := p.batch != nil
 	o, err := p.ask(id, limit)
-	if wasRunning && exitCode(err) != 0 {
+	if wasRunning && ExitCode(err) != 0 {
 		// It may have died while idle: Ctrl-C reaches the whole process group.
 		return p.ask(id, limit)
 	}
@@ -153,7 +153,7 @@ func (p *plumbing) follow(names ...string) ([]Ref, error) {
 // rootRef takes one step from a ref such as HEAD, which for-each-ref does not list.
 func (p *plumbing) rootRef(name string) (Ref, error) {
 	target, err := p.repo.Git("symbolic-ref", "--quiet", name).Line()
-	if exitCode(err) != 1 {
+	if ExitCode(err) != 1 {
 		return Ref{Name: target}, err
 	}
 	// Told that a name is ambiguous, rev-parse prints the first match, which is
@@ -162,7 +162,7 @@ func (p *plumbing) rootRef(name string) (Ref, error) {
 	if words := strings.Fields(out); err == nil && len(words) == 2 && words[1] == name {
 		return Ref{name, ID(words[0])}, nil
 	}
-	if exitCode(err) != 0 {
+	if ExitCode(err) != 0 {
 		err = nil
 	}
 	return Ref{Name: name}, err

@@ -74,6 +74,12 @@ func (r *Repo) Refs(prefix string) ([]Ref, error) {
 	return refs, nil
 }
 
+// AnyRefContains reports whether a ref below a prefix, such as refs/heads/, reaches a commit.
+func (r *Repo) AnyRefContains(prefix string, commit ID) bool {
+	out, err := r.Git("for-each-ref", "--count=1", "--contains="+string(commit), prefix).Output()
+	return err == nil && len(out) > 0
+}
+
 // Branch returns the short name of the current branch, even before its first
 // commit, or of the one being rebased. It is "" when HEAD is detached.
 func (r *Repo) Branch() string {
@@ -194,7 +200,7 @@ func (r *Repo) askRevision(rev string) (Ref, error) {
 		return Ref{}, nil
 	}
 	out, err := r.Git("rev-parse", "--quiet", "--verify", rev).Line()
-	if err != nil && exitCode(err) == 0 {
+	if err != nil && ExitCode(err) == 0 {
 		return Ref{}, err
 	}
 	id, ok := ParseID(out)

@@ -252,7 +252,7 @@ func TestCommand(t *testing.T) {
 	out, err = r.Git("hash-object", "--stdin").Stdin([]byte("f\n")).Line()
 	s.equal("input", []any{ID(out), err}, []any{s.id("HEAD:f"), nil})
 	err = r.Git("-c", "a.b=c", "cat-file", "-t", "nope").Run()
-	s.equal("exit code", exitCode(err), 128)
+	s.equal("exit code", ExitCode(err), 128)
 	s.failsWith(err, "git cat-file failed: Not a valid object name nope")
 	version, err := r.Version()
 	s.equal("version", []any{"git version " + version, err}, []any{s.sh("git version"), nil})

@@ -119,6 +119,15 @@ func (r *Repo) Lookup(tree ID, path string) (File, error) {
 	return file, nil
 }
 
+// Subtree returns the directory that tree holds at path, or the empty ID if there is none.
+func (r *Repo) Subtree(tree ID, path string) (ID, error) {
+	dir, err := r.Lookup(tree, path)
+	if !dir.IsTree() {
+		return "", err
+	}
+	return dir.ID, nil
+}
+
 // ReadFile returns the regular file at path: nil if absent, and not nil if empty.
 func (r *Repo) ReadFile(tree ID, path string, limit int64) ([]byte, error) {
 	file, err := r.Lookup(tree, path)

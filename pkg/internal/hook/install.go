@@ -1,7 +1,6 @@
 package hook
 
 import (
-	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -117,7 +116,7 @@ func Uninstall(repo *git.Repo) ([]Hook, *Setup, error) {
 	}
 	const notSet = 5
 	err = repo.Git("config", "--local", "--unset-all", programKey).Run()
-	if exit, ok := errors.AsType[*git.ExitError](err); err != nil && (!ok || exit.Code != notSet) {
+	if err != nil && git.ExitCode(err) != notSet {
 		return removed, nil, err
 	}
 	s, err = Inspect(repo)

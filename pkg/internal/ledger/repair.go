@@ -1,7 +1,6 @@
 package ledger
 
 import (
-	"errors"
 	"io/fs"
 	"maps"
 	"os"
@@ -93,7 +92,7 @@ func (r *repairer) findSpares() error {
 	out, err := r.repo.Git("rev-list", "--full-history", "--ignore-missing", "--max-count=1000",
 		"HEAD", "MERGE_HEAD", "ORIG_HEAD", "--branches", "--remotes", "--reflog", "--", Dir(r.id)).Output()
 	// Git stops at a missing object, and what it listed until then still serves.
-	if _, stopped := errors.AsType[*git.ExitError](err); err != nil && !stopped {
+	if err != nil && git.ExitCode(err) == 0 {
 		return err
 	}
 	for line := range strings.FieldsSeq(string(out)) {
