@@ -66,7 +66,7 @@ func (p *position) valuesOf(placeholder string) []suggestion {
 		return suggest(shells()...)
 	case "HOST":
 		// The generic dialect has no settings to install into.
-		return suggest(slices.DeleteFunc(agent.Names(), func(name string) bool { return name == "generic" && p.command.ArgsUsage == placeholder })...)
+		return suggest(slices.DeleteFunc(agent.Names(), func(name string) bool { return name == agent.Generic && p.command.ArgsUsage == placeholder })...)
 	case "CODE":
 		var codes []suggestion
 		for _, rule := range finding.Rules() {

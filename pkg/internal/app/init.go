@@ -82,7 +82,7 @@ func (o InitOptions) check() error {
 		return withInitExample(msg.Errorf("--format and --report describe a --command, and none was given"))
 	case o.Command != "" && o.Format == "":
 		return withInitExample(msg.Errorf("--command needs --format, one of %s", strings.Join(result.TestFormats(), ", ")))
-	case o.Format == "exit-code" && o.Report != "":
+	case o.Format == result.ExitCode && o.Report != "":
 		return msg.Errorf("the format exit-code reads no report, so --report has no use")
 	case !utf8.ValidString(o.Command + o.Report):
 		return msg.Errorf("--command and --report must be UTF-8")

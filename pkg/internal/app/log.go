@@ -122,9 +122,8 @@ func describeEntry(e *ledger.Entry) string {
 	case *ledger.Activity:
 		allowed, denied := 0, 0
 		for _, conversation := range body.Conversations {
-			for _, tool := range conversation.Tools {
-				allowed, denied = allowed+tool.Allow, denied+tool.Deny
-			}
+			allow, deny := conversation.Calls()
+			allowed, denied = allowed+allow, denied+deny
 		}
 		return msg.Sprintf("calls allowed: %d, refused: %d", allowed, denied)
 	}

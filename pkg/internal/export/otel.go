@@ -115,10 +115,7 @@ func (t *trace) stepOf(e *ledger.Entry) *span {
 
 // agent adds a conversation under the root, since it may span several steps.
 func (t *trace) agent(root *span, talk *conversation) {
-	allowed, denied := 0, 0
-	for _, tool := range talk.Tools {
-		allowed, denied = allowed+tool.Allow, denied+tool.Deny
-	}
+	allowed, denied := talk.Calls()
 	s := t.add(root, "invoke_agent "+talk.Host, talk.First, talk.Last, "agent", talk.Host, talk.ID)
 	s.Attributes = recorded(attributes{}.
 		text("gen_ai.operation.name", "invoke_agent").

@@ -117,7 +117,7 @@ func (s *Setup) inspect(repo *git.Repo, name string) Hook {
 }
 
 func (h Hook) asShim() Hook {
-	if earlier := filepath.Join(filepath.Dir(h.Path), h.Name+earlierSuffix); exists(earlier) {
+	if earlier := h.earlierPath(); exists(earlier) {
 		h.Earlier = earlier
 	}
 	return h.ifExecutable(h.Path, Installed)

@@ -130,6 +130,14 @@ type Conversation struct {
 	Tools []ToolCount `json:"tools"`
 }
 
+// Calls sums the conversation's decisions over its tools.
+func (c *Conversation) Calls() (allowed, denied int) {
+	for _, tool := range c.Tools {
+		allowed, denied = allowed+tool.Allow, denied+tool.Deny
+	}
+	return allowed, denied
+}
+
 // ToolCount counts the decisions on one tool.
 type ToolCount struct {
 	Tool  string `json:"tool"`

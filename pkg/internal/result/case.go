@@ -104,9 +104,9 @@ type caseSet struct {
 
 // start adds a case whose end is not known yet, and returns its index.
 func (s *caseSet) start(group, name string) int {
-	if s.count == maxCases {
+	if s.count == MaxCases {
 		s.err = errTooManyCases()
-		return maxCases
+		return MaxCases
 	}
 	if name = stableName(name, s.roots); name == "" {
 		name = unnamedCase
@@ -129,7 +129,7 @@ func (s *caseSet) group(name string) string {
 }
 
 func (s *caseSet) at(index int) *Case {
-	if index == maxCases {
+	if index == MaxCases {
 		return &s.overflow
 	}
 	return &s.chunks[index/chunkSize][index%chunkSize]

@@ -35,7 +35,7 @@ func NewCaseList(cases []Case, volatile []string) CaseList {
 // ParseCaseList reads a stored list. Its order, line ends, blank lines and
 // byte-order mark do not matter.
 func ParseCaseList(data []byte) CaseList {
-	list := slices.Grow(CaseList(nil), min(bytes.Count(data, []byte("\n")), maxCases))
+	list := slices.Grow(CaseList(nil), min(bytes.Count(data, []byte("\n")), MaxCases))
 	for lines := range strings.SplitSeq(strings.TrimPrefix(string(data), "\ufeff"), "\n") {
 		for line := range strings.SplitSeq(lines, "\r") {
 			if line = strings.Trim(line, " \t"); line != "" {

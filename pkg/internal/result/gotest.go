@@ -54,8 +54,8 @@ func parseGoTest(r *bufio.Reader, cases *caseSet) error {
 			seen = true
 			p.handle(event)
 		}
-		if len(p.packages) > maxCases/10 {
-			return msg.Errorf("the report has more than the limit of %d packages running at once", maxCases/10)
+		if len(p.packages) > MaxCases/10 {
+			return msg.Errorf("the report has more than the limit of %d packages running at once", MaxCases/10)
 		}
 		return cases.err
 	})

@@ -13,9 +13,11 @@ import (
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
 )
 
+// MaxCases is the most cases that a report, or all of a suite's together, may hold.
+const MaxCases = 2_000_000
+
 const (
 	maxReport  = 2 << 30
-	maxCases   = 2_000_000
 	maxNesting = 256
 	// maxLine is how much of one line is read, and the size of the read buffer.
 	maxLine = 256 << 10

@@ -35,8 +35,8 @@ func TestLimits(t *testing.T) {
 		want   string
 	}{
 		{"junit", huge, "2 GiB"},
-		{"junit", repeated("<testsuite>", "<testcase/>", maxCases+1, ""), "2 million cases"},
-		{"tap", repeated("", "ok\n", maxCases+1, ""), "2 million cases"},
+		{"junit", repeated("<testsuite>", "<testcase/>", MaxCases+1, ""), "2 million cases"},
+		{"tap", repeated("", "ok\n", MaxCases+1, ""), "2 million cases"},
 		{"junit", repeated("", "<testsuite>", maxNesting+1, ""), "256 levels"},
 		{"tap", repeated("", "    ", maxNesting+1, "ok"), "256 levels"},
 		{"hyperfine", repeated(`{"x":`, "[", maxNesting, ""), "256 levels"},

@@ -107,7 +107,7 @@ func (p *tapParser) line(_ int, line []byte) error {
 	default:
 		p.plan(depth, planned)
 	}
-	if len(p.groups) > maxCases {
+	if len(p.groups) > MaxCases {
 		return errTooManyCases()
 	}
 	return p.cases.err
@@ -241,7 +241,7 @@ func (p *tapParser) unmet(level tapLevel) {
 }
 
 func (p *tapParser) add(group int32, name string, status Status) {
-	if p.cases.add("", name, status, &p.output) < maxCases {
+	if p.cases.add("", name, status, &p.output) < MaxCases {
 		p.owners = append(p.owners, group)
 	}
 	p.output.reset()

@@ -68,7 +68,7 @@ func (p *trxParser) open(x *xmlScanner) error {
 	case "TestMethod":
 		// Old versions add the assembly and its version after a comma.
 		class, _, _ := strings.Cut(string(x.attr("className")), ", ")
-		if len(p.classes) < maxCases {
+		if len(p.classes) < MaxCases {
 			p.classes[p.test] = p.cases.group(class)
 		}
 	case "ResultSummary":

@@ -14,11 +14,6 @@ import (
 	"github.com/git-tenon/git-tenon/pkg/internal/result"
 )
 
-const (
-	exitCodeFormat = "exit-code"
-	maxCases       = 2_000_000 // in all of a suite's reports together
-)
-
 // collector gathers one kind of report, from standard output or from files.
 type collector struct {
 	pattern string                // "" for standard output
@@ -34,7 +29,7 @@ type collector struct {
 // their results in out.
 func newCollectors(suite *config.Suite, root string, out *Outcome, onCase func(result.Case)) []*collector {
 	var collectors []*collector
-	if suite.Report.Format != exitCodeFormat {
+	if suite.Report.Format != result.ExitCode {
 		collectors = append(collectors, testCollector(suite.Report, result.Options{Root: root, OnCase: onCase}, out))
 	}
 	if suite.Coverage != nil {
@@ -60,8 +55,8 @@ func testCollector(source config.Source, options result.Options, out *Outcome) *
 			if all == nil {
 				all, cases = cases, nil // most suites have one report, which need not be copied
 			}
-			if all = append(all, cases...); len(all) > maxCases {
-				return msg.Errorf("the reports hold more than the limit of %d cases", maxCases)
+			if all = append(all, cases...); len(all) > result.MaxCases {
+				return msg.Errorf("the reports hold more than the limit of %d cases", result.MaxCases)
 			}
 			_, err = io.Copy(io.Discard, r) // the digest covers what the parser did not need
 			return err

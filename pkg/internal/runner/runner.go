@@ -114,7 +114,7 @@ func attempt(ctx context.Context, suite *config.Suite, o Options, log *logFile, 
 		return nil, msg.Errorf("cannot start suite %s: %w", suite.Name, err)
 	}
 	outcome.ExitCode, outcome.TimedOut = ended.code, ended.timedOut
-	if suite.Report.Format == exitCodeFormat {
+	if suite.Report.Format == result.ExitCode {
 		only := result.Case{Name: suite.Name, Status: result.Passed}
 		if outcome.failed() {
 			only.Status = result.Failed
