@@ -182,6 +182,10 @@ func (p *pushCheck) sortErrors(s *state) (mendable, awaiting []finding.Finding) 
 		case f.Code.AwaitsApproval(), s.isUpForWaiver(f):
 			f.Severity = finding.Warning
 			awaiting = append(awaiting, f)
+		case s.waivableAt(f) >= 0:
+			// No reviewer can approve what was never pushed.
+			f.Fix = msg.T("undo it, or put it before a reviewer: run `git tenon review request` and commit")
+			mendable = append(mendable, f)
 		default:
 			mendable = append(mendable, f)
 		}
@@ -197,11 +201,15 @@ func (p *pushCheck) isDraft(s *state, f finding.Finding) bool {
 		!slices.ContainsFunc(anchor.Lost(published, s.Changes[at]), func(a anchor.Anchor) bool { return a.User == f.Subject })
 }
 
-// isUpForWaiver reports whether `review request` has put a finding before a reviewer.
-func (s *state) isUpForWaiver(f finding.Finding) bool {
-	at := slices.IndexFunc(s.Waivable, func(w verify.Waivable) bool {
+func (s *state) waivableAt(f finding.Finding) int {
+	return slices.IndexFunc(s.Waivable, func(w verify.Waivable) bool {
 		return w.Finding.Code == f.Code && w.Finding.Subject == f.Subject && w.Finding.Path == f.Path
 	})
+}
+
+// isUpForWaiver reports whether `review request` has put a finding before a reviewer.
+func (s *state) isUpForWaiver(f finding.Finding) bool {
+	at := s.waivableAt(f)
 	return at >= 0 && slices.ContainsFunc(s.Changes, func(change *ledger.Change) bool {
 		return slices.ContainsFunc(change.Entries(), func(e *ledger.Entry) bool {
 			review, ok := e.Body.(*ledger.Review)
