@@ -33,7 +33,7 @@ func zhHooks() []translation {
 		{"git tenon: the push is stopped; mend this and commit, or use `git push --no-verify`", "git tenon: 推送已中止；请修复后提交，或使用 `git push --no-verify`"},
 		{"the anchors are not published; that matters only where they are required", "锚点未发布；这只在要求锚点的仓库中才有影响"},
 		{"git tenon: %s (%s) fails against %s", "git tenon: %s（%s）对照 %s 验证失败"},
-		{"undo it, or put it before a reviewer: run `git tenon review request` and commit", "撤销这处改动，或提交审阅：运行 `git tenon review request` 后提交"},
+		{"undo it, or put it before a reviewer: run `git tenon review request` and commit", "撤销这处改动，或提请评审：运行 `git tenon review request` 后提交"},
 		{"git tenon: %s (%s) awaits an approval", "git tenon: %s（%s）正在等待批准"},
 		{"git tenon: %s (%s) is verified", "git tenon: %s（%s）已通过验证"},
 		{"other repositories use %s too; the hooks do nothing in those without .tenon/", "其他仓库也在使用 %s；在没有 .tenon/ 的仓库中，这些钩子不起作用"},
