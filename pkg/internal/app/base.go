@@ -113,10 +113,10 @@ func (w *workspace) ownBase(h head) (base, error) {
 	if err != nil {
 		return base{}, err
 	}
-	b, err := w.lastEvidenceBase(h)
-	if change != nil && err == nil {
-		b, err = w.recordedBase(h, change)
+	if change == nil {
+		return w.lastEvidenceBase(h)
 	}
+	b, err := w.recordedBase(h, change)
 	b.own = true
 	return b, err
 }

@@ -17,7 +17,7 @@ type evidence struct {
 	summary  finding.Suite
 	cases    result.CaseList // head's
 	matches  []*match        // the runs that count: one, or one for each side of a merge
-	affected []string        // why it needs a run
+	affected []string        // why it needs a run, when it has none that is fresh
 	findings []finding.Finding
 	excused  bool // it passed only by its known failures
 	inexact  bool // its runs were on another tree than head
@@ -95,9 +95,11 @@ func (j *judge) isOwnRun(e *evidence) bool {
 // gather finds the runs that count for a suite, and judges them.
 func (j *judge) gather(suite *config.Suite) *evidence {
 	e := &evidence{suite: suite, summary: finding.Suite{Suite: suite.Name}, cases: j.caseList(j.Tree, suite.Name)}
-	e.affected = j.affecting(j.head, suite, e.cases)
-	recorded := j.freshIn(j.head, suite, e.cases, false)
-	switch replay := j.Replays[suite.Name]; {
+	recorded, replay := j.freshIn(j.head, suite, e.cases, false), j.Replays[suite.Name]
+	if recorded == nil && replay == nil {
+		e.affected = j.affecting(j.head, suite, e.cases)
+	}
+	switch {
 	case replay != nil:
 		j.useReplay(e, replay, recorded)
 	case recorded != nil:
@@ -151,7 +153,11 @@ func (j *judge) gatherInexact(e *evidence) {
 		return
 	}
 	stale := j.explainStale(e, lacking)
-	if m := j.freshIn(j.head, e.suite, e.cases, true); m != nil && j.Candidate != CandidateError {
+	var m *match
+	if j.Candidate != CandidateError {
+		m = j.freshIn(j.head, e.suite, e.cases, true)
+	}
+	if m != nil {
 		e.matches = []*match{m}
 		if stale.Severity = finding.Warning; j.Candidate == CandidateOff {
 			stale = finding.Finding{
