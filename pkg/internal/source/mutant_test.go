@@ -306,6 +306,20 @@ func TestGoMutantsBuild(t *testing.T) {
 	}
 }
 
+func TestComplaintsAndDiscardedResultsAreLeftAlone(t *testing.T) {
+	const before = `package p
+func report(w io.Writer, n int, err error) {
+	fmt.Fprintln(w, n+1)
+}`
+	expectMutants(t, "p.go", before, `package p
+func report(w io.Writer, n int, err error) {
+	_, _ = fmt.Fprintln(w, n+1)
+	fmt.Fprintln(w, err)
+	_, _ = fmt.Fprint(w, msg)
+	fmt.Fprintln(w, total) ⇒ if false { fmt.Fprintln(w, total) }
+}`)
+}
+
 func TestOnlyNewBehaviourIsBroken(t *testing.T) {
 	const before = `def pay(hours, rate):
     if hours > 60:

@@ -53,6 +53,7 @@ func (f *file) hasAlternative(s *statement) bool {
 
 // callsIncidental reports whether the call that some tokens start with, or assign, is incidental.
 func (f *file) callsIncidental(from, to int) bool {
+	from = f.afterDiscard(from)
 	if assign := f.find(from, to, "=", ":="); assign < to {
 		from = assign + 1
 		if !f.code.At(from+1).isAny(".", "::") {
@@ -62,8 +63,21 @@ func (f *file) callsIncidental(from, to int) bool {
 	callee := f.find(from, to, "(", ",")
 	// The first argument may be the stream.
 	streams := f.code.At(callee+1).Is("stderr") || f.code.At(callee+3).isAny("Stderr", "stderr")
+	// Whatever the stream, a print of just an error or a message is wording.
+	last := f.code.At(to - 2)
+	complains := f.mentions(from, callee, "fprint") && f.code.At(to-3).Is(",") && last.isAny("err", "msg", "message")
 	isMath := f.code.At(from).isAny("math", "Math", "np", "numpy") || f.code.At(from+1).isAny("math", "Math", "np", "numpy")
-	return streams || (!isMath && incidental().Occur(f.code, from, min(callee, from+maxWildcard)))
+	return streams || complains || (!isMath && incidental().Occur(f.code, from, min(callee, from+maxWildcard)))
+}
+
+// afterDiscard steps over the `_ =` or `_, _ =` with which Go says that it wants none of a call's results.
+func (f *file) afterDiscard(from int) int {
+	for i := from; f.code.At(i).Is("_"); i += 2 {
+		if f.code.At(i + 1).Is("=") {
+			return i + 2
+		}
+	}
+	return from
 }
 
 // isErrorCheck recognises Go's `if err != nil`, with or without a call before it.

@@ -96,9 +96,10 @@ func (r *removals) signature(f *file, s *statement) string {
 	if f.fails(s) && f.modifier(s) == s.end {
 		return "fail " + f.failure(s)
 	}
+	start := f.afterDiscard(s.lead)
 	for _, i := range s.own {
 		switch t := f.code[i]; {
-		case i < s.lead, t.isAny(",", ";", "{", "}", `\`, "export", "pub", "public", "private", "static"):
+		case i < start, t.isAny(",", ";", "{", "}", `\`, "export", "pub", "public", "private", "static"):
 		case t.isAny("(", ")") && (f.code.At(i+1).StartsLine || t.StartsLine) && !f.isCallBracket(i):
 		case t.Is("f") && f.code.At(i+1).Kind == Text:
 		case isMessage(t):
