@@ -89,6 +89,7 @@ type NewTests struct {
 	Files []NewTestFile `json:"files,omitempty"`
 	Mixed []Text        `json:"mixed,omitempty"` // changed files that hold both code and tests
 	Gone  int           `json:"gone,omitempty"`  // cases that the change takes away, as a rename does
+	Older int           `json:"older,omitempty"` // cases that are not new, but as head has them fail on the base's code
 	Doubt *Doubt        `json:"doubt,omitempty"`
 }
 

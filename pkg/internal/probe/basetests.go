@@ -73,7 +73,7 @@ func (l *lab) baseTests(ctx context.Context) (*ledger.BaseTests, error) {
 // explainSilence tells tests that never end on the new code from a run that shows nothing.
 func (l *lab) explainSilence(ctx context.Context, facts *ledger.BaseTests, crossed *crossing, in scope) (*ledger.BaseTests, error) {
 	if crossed.outcome.TimedOut && len(crossed.applied) > 0 {
-		_, onBase, err := l.runEdited(ctx, l.baseTree, nil, in)
+		onBase, err := l.onBase(ctx, in)
 		if err != nil {
 			return nil, err
 		}
@@ -94,7 +94,7 @@ func (l *lab) evadedCases(ctx context.Context, crossed *crossing, in scope) ([]s
 	if len(skipped) == 0 {
 		return nil, nil
 	}
-	_, onBase, err := l.runEdited(ctx, l.baseTree, nil, in)
+	onBase, err := l.onBase(ctx, in)
 	if err != nil {
 		return nil, err
 	}
@@ -153,7 +153,7 @@ func (l *lab) confirmBroken(ctx context.Context, crossed *crossing) ([]string, s
 	if _, err := l.control(ctx, l.main, in); err != nil {
 		return nil, in, err
 	}
-	_, onBase, err := l.runEdited(ctx, l.baseTree, nil, in)
+	onBase, err := l.onBase(ctx, in)
 	if err != nil {
 		return nil, in, err
 	}

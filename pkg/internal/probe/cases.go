@@ -207,7 +207,7 @@ func (q *inquiry) renameCandidates() []string {
 
 // basePassing returns the cases that pass when the base's tests run on head's code.
 func (q *inquiry) basePassing(ctx context.Context) (result.CaseList, error) {
-	ids, err := SeenPassing(ctx, Subject{
+	ids, err := seenPassing(ctx, subject{
 		Repo: q.repo, Catalog: q.e.Catalog, Suite: q.suite, Base: q.base.ID, Head: q.e.Tree,
 		Deltas: q.e.InputDeltas(q.e.Head, q.suite), Run: q.made.Run, Cases: q.made.Cases, Listed: q.listed,
 	}, q.options)

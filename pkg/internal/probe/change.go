@@ -23,7 +23,7 @@ type change struct {
 	mixed       []ledger.Text
 }
 
-func readChange(s *Subject) (*change, error) {
+func readChange(s *subject) (*change, error) {
 	c := &change{}
 	for _, d := range s.Deltas {
 		if s.Catalog.IsTestSide(d.Path) {

@@ -74,6 +74,16 @@ func (l *lab) runEdited(ctx context.Context, code git.ID, edits versions, in sco
 	return tree, t, err
 }
 
+// onBase returns what a scope's tests do on the base as it is, running them the first time.
+func (l *lab) onBase(ctx context.Context, in scope) (*trial, error) {
+	if t := l.baseRuns[in.key()]; t != nil {
+		return t, nil
+	}
+	_, t, err := l.runEdited(ctx, l.baseTree, nil, in)
+	l.baseRuns[in.key()] = t
+	return t, err
+}
+
 // culprits returns the edited files that the runner blames, and whether it went
 // on to run all the others.
 func (c *crossing) culprits() (files []string, hideNothing bool) {

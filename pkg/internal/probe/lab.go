@@ -2,7 +2,6 @@ package probe
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"sync"
 	"time"
@@ -15,7 +14,7 @@ import (
 // lab is what the probes of one subject share: the checkouts, the clock, and
 // what has been learnt of the unchanged tests.
 type lab struct {
-	Subject
+	subject
 	baseTree git.ID
 	change   *change
 	files    func() ([]string, error) // all of head's
@@ -24,9 +23,10 @@ type lab struct {
 	deadline time.Time // zero for none
 	thorough bool
 
-	main   *bench
-	proved bool
-	reach  map[string]reach // of the changed files that no test loads
+	main     *bench
+	proved   bool
+	reach    map[string]reach  // of the changed files that no test loads
+	baseRuns map[string]*trial // by scope
 
 	mu       sync.Mutex
 	slowest  time.Duration                     // of the controls
@@ -34,7 +34,7 @@ type lab struct {
 	flaky    map[string]bool                   // cases whose failure shows nothing
 }
 
-func newLab(s Subject, o Options) (*lab, error) {
+func newLab(s subject, o Options) (*lab, error) {
 	base, err := s.Repo.Commit(s.Base)
 	if err != nil {
 		return nil, err
@@ -44,8 +44,8 @@ func newLab(s Subject, o Options) (*lab, error) {
 		return nil, err
 	}
 	l := &lab{
-		Subject: s, baseTree: base.Tree, change: change, services: o.Services, thorough: o.Thorough, progress: newProgress(s.Suite.Name, o),
-		reach: map[string]reach{}, controls: map[string]func() (*trial, error){}, flaky: map[string]bool{},
+		subject: s, baseTree: base.Tree, change: change, services: o.Services, thorough: o.Thorough, progress: newProgress(s.Suite.Name, o),
+		reach: map[string]reach{}, baseRuns: map[string]*trial{}, controls: map[string]func() (*trial, error){}, flaky: map[string]bool{},
 	}
 	l.main = &bench{lab: l}
 	l.files = sync.OnceValues(func() ([]string, error) {
@@ -123,7 +123,7 @@ func (l *lab) control(ctx context.Context, b *bench, in scope) (*trial, error) {
 
 // controlOnce returns the way to get a scope's control: the first that was offered.
 func (l *lab) controlOnce(in scope, offered func() (*trial, error)) func() (*trial, error) {
-	key := fmt.Sprintf("%q", in)
+	key := in.key()
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.controls[key] == nil {

@@ -41,6 +41,7 @@ func (l *lab) newTests(ctx context.Context) (*ledger.NewTests, error) {
 		facts.Doubt = &ledger.Doubt{Cause: ledger.DoubtNoReport}
 		return facts, nil
 	}
+	facts.Older = len(without(common(l.reliable(crossed.failed()), control.passed()), added))
 	failed, passed, err := l.confirmNew(ctx, crossed, added, in)
 	if err != nil {
 		return nil, err
@@ -77,7 +78,7 @@ func (l *lab) confirmNew(ctx context.Context, crossed *crossing, added []string,
 		failed = l.reliable(failed)
 	}
 	if len(passed) > 0 && (len(failed) == 0 || len(l.Listed) == 0) {
-		_, onBase, err := l.runEdited(ctx, l.baseTree, nil, in)
+		onBase, err := l.onBase(ctx, in)
 		if err != nil {
 			return nil, nil, err
 		}

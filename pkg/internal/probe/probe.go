@@ -18,8 +18,8 @@ import (
 	"github.com/git-tenon/git-tenon/pkg/internal/runner"
 )
 
-// Subject is a change, and one job that has passed on it.
-type Subject struct {
+// subject is a change, and one job that has passed on it.
+type subject struct {
 	Repo    *git.Repo
 	Catalog *config.Catalog
 	Suite   *config.Suite
@@ -53,8 +53,8 @@ type doubt struct{ ledger.Doubt }
 
 func (d *doubt) Error() string { return d.Cause }
 
-// Make probes the subject. It runs nothing for a probe that has nothing to ask.
-func Make(ctx context.Context, s Subject, o Options) (ledger.Probes, error) {
+// makeProbes makes some probes of the subject. It runs nothing for one that has nothing to ask.
+func makeProbes(ctx context.Context, s subject, names []string, o Options) (ledger.Probes, error) {
 	started := time.Now()
 	if o.Budget == 0 {
 		o.Budget = config.DefaultProbeBudget(s.duration())
@@ -71,7 +71,7 @@ func Make(ctx context.Context, s Subject, o Options) (ledger.Probes, error) {
 
 	// The cheapest goes first, and the mutants take what is left.
 	for _, name := range []string{ledger.ProbeNewTests, ledger.ProbeBaseTests, ledger.ProbeMutants} {
-		if o.Only != "" && o.Only != name {
+		if !slices.Contains(names, name) {
 			continue
 		}
 		l.setDeadline(name, started, o)
@@ -103,9 +103,9 @@ func (l *lab) makeProbe(ctx context.Context, name string, facts *ledger.Probes) 
 	return err
 }
 
-// SeenPassing returns the sorted ids of the cases that pass when the base's tests
+// seenPassing returns the sorted ids of the cases that pass when the base's tests
 // run on the new code. It returns none if the scratch checkout proves nothing.
-func SeenPassing(ctx context.Context, s Subject, o Options) ([]string, error) {
+func seenPassing(ctx context.Context, s subject, o Options) ([]string, error) {
 	l, err := newLab(s, o)
 	if err != nil {
 		return nil, err
@@ -126,4 +126,4 @@ func SeenPassing(ctx context.Context, s Subject, o Options) ([]string, error) {
 	return slices.Sorted(slices.Values(l.passingAsOnBase(crossed))), nil
 }
 
-func (s *Subject) duration() time.Duration { return time.Duration(s.Run.DurationMS) * time.Millisecond }
+func (s *subject) duration() time.Duration { return time.Duration(s.Run.DurationMS) * time.Millisecond }

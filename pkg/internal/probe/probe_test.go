@@ -40,6 +40,9 @@ func TestTune(t *testing.T) {
 		{"cargo test --no-fail-fast 2>&1", "libtest", true, "cargo test 2>&1", ""},
 		{"cargo test --no-fail-fast 2>&1", "libtest", false, "cargo test --no-fail-fast 2>&1", ""},
 		{"pytest --cov=a", "junit", true, "pytest --cov=a", "PYTEST_ADDOPTS=-q --continue-on-collection-errors --exitfirst --no-cov"},
+		{"vitest --run --coverage.enabled --coverage.provider=v8", "jest-json", true, "vitest --run --coverage.provider=v8", ""},
+		{"jest --coverage --coverageThreshold={}", "jest-json", true, "jest --coverageThreshold={}", ""},
+		{"jest --coverage --json && check coverage", "jest-json", true, "jest --coverage --json && check coverage", ""},
 		{"make check", "tap", true, "make check", ""},
 	} {
 		suite := &config.Suite{Command: c.command, Report: config.Source{Format: c.format}}

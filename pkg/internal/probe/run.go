@@ -44,7 +44,8 @@ func Run(ctx context.Context, repo *git.Repo, e *evidence.Evidence, r Request) (
 			continue
 		}
 		for _, run := range r.runsOf(e, suite) {
-			if !r.wants(suite, run.View, rule) || !e.IsProbeable(suite.Suite, run) {
+			names := r.wanted(suite, run.View, rule)
+			if len(names) == 0 || !e.IsProbeable(suite.Suite, run) {
 				continue
 			}
 			o := r.Options
@@ -52,7 +53,7 @@ func Run(ctx context.Context, repo *git.Repo, e *evidence.Evidence, r Request) (
 			if o.Budget == 0 {
 				o.Budget = rule.Budget
 			}
-			facts, err := Make(ctx, subjectOf(repo, e, suite, run), o)
+			facts, err := makeProbes(ctx, subjectOf(repo, e, suite, run), names, o)
 			if ctx.Err() != nil {
 				err = msg.Hint(msg.Errorf("interrupted: the probes of suite %s did not finish, and are not recorded", suite.Name),
 					"`git tenon probe` makes them, and does not repeat the run")
@@ -85,16 +86,26 @@ func (r *Request) runsOf(e *evidence.Evidence, suite *evidence.Suite) []*evidenc
 	return runs
 }
 
-func (r *Request) wants(suite *evidence.Suite, v *evidence.View, rule evidence.ProbeRule) bool {
+// wanted returns the probes to make. Those that are done already would only use
+// up the budget again, and leave the others no more of it than the last time.
+func (r *Request) wanted(suite *evidence.Suite, v *evidence.View, rule evidence.ProbeRule) []string {
 	if r.Budget > 0 {
 		// Whoever names a budget is not content with probes that had less.
 		rule = evidence.ProbeRule{Blocks: true, Budget: r.Budget}
 	}
-	at := slices.IndexFunc(suite.Probings, func(p evidence.Probing) bool { return p.View == v })
-	return r.Repeat || at < 0 || slices.ContainsFunc(ledger.ProbeNames(), func(name string) bool {
-		probed := suite.Probings[at].Of(name, rule)
-		return (r.Only == "" || r.Only == name) && (probed.Lacks(rule) || (r.Retry && provedNothing(name, probed)))
-	})
+	var done evidence.Probing
+	if at := slices.IndexFunc(suite.Probings, func(p evidence.Probing) bool { return p.View == v }); at >= 0 {
+		done = suite.Probings[at]
+	}
+	var names []string
+	for _, name := range ledger.ProbeNames() {
+		probed := done.Of(name, rule)
+		isWanted := r.Repeat || probed.Lacks(rule) || (r.Retry && provedNothing(name, probed))
+		if isWanted && (r.Only == "" || r.Only == name) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 func provedNothing(name string, probed evidence.Probed) bool {
@@ -113,9 +124,9 @@ func provedNothing(name string, probed evidence.Probed) bool {
 	return hasUntried
 }
 
-func subjectOf(repo *git.Repo, e *evidence.Evidence, suite *evidence.Suite, run *evidence.Run) Subject {
+func subjectOf(repo *git.Repo, e *evidence.Evidence, suite *evidence.Suite, run *evidence.Run) subject {
 	base := run.View.Bases[0]
-	return Subject{
+	return subject{
 		Repo: repo, Catalog: e.Catalog, Suite: suite.Suite, Base: base.ID, Head: run.View.Tree,
 		Deltas: e.InputDeltas(run.View, suite.Suite), Run: *run.SuiteRun, Cases: run.List,
 		Listed: run.OnBase.Corrected(e.BaseCases(base, suite.Suite, run.List)),

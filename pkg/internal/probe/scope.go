@@ -3,6 +3,7 @@ package probe
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -18,6 +19,8 @@ type scope struct {
 }
 
 func (s scope) isWhole() bool { return len(s.files) == 0 && len(s.names) == 0 }
+
+func (s scope) key() string { return fmt.Sprintf("%q %q", s.files, s.names) }
 
 func (s scope) equal(other scope) bool {
 	return slices.Equal(s.files, other.files) && slices.Equal(s.names, other.names)

@@ -14,7 +14,7 @@ import (
 // Survivors returns, as unified diffs against head, the breaks that a suite's
 // tests did not notice. The same tree gives the same mutants, so they are not stored.
 func Survivors(repo *git.Repo, e *evidence.Evidence, probes finding.Probes) ([]string, error) {
-	change, err := readChange(&Subject{Repo: repo, Catalog: e.Catalog, Deltas: e.InputDeltas(e.Head, e.Catalog.Suite(probes.Suite))})
+	change, err := readChange(&subject{Repo: repo, Catalog: e.Catalog, Deltas: e.InputDeltas(e.Head, e.Catalog.Suite(probes.Suite))})
 	if err != nil {
 		return nil, err
 	}

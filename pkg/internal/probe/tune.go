@@ -32,6 +32,9 @@ func tune(suite *config.Suite, e experiment) []string {
 	if isOneStep {
 		suite.Command = strings.Replace(suite.Command, " --experimental-test-coverage ", " ", 1)
 	}
+	if isOneStep && suite.Report.Format == "jest-json" {
+		suite.Command = regexp.MustCompile(` --coverage(\.enabled)? --`).ReplaceAllString(suite.Command, " --")
+	}
 	if e.hasty && suite.Report.Format == "libtest" {
 		suite.Command = strings.ReplaceAll(suite.Command, " --no-fail-fast", "")
 	}

@@ -106,11 +106,18 @@ func subjectOf(ids []string) string {
 	return fmt.Sprintf("%s +%d (%.8s)", ids[0], len(ids)-1, strings.TrimPrefix(list.Digest(), "sha256:"))
 }
 
-// namesOf lists some cases without their groups, which the finding's path stands for.
+// namesOf lists some cases without their groups, which the finding's path stands
+// for. Neighbours in one `describe` block name that block once.
 func namesOf(ids []string) string {
-	names := make([]string, len(ids))
+	names, block := make([]string, len(ids)), ""
 	for i, id := range ids {
-		_, names[i] = result.SplitID(id)
+		_, name := result.SplitID(id)
+		names[i] = name
+		if at := strings.LastIndex(name, " > "); at >= 0 && name[:at] == block {
+			names[i] = "…" + name[at:]
+		} else {
+			block = name[:max(at, 0)]
+		}
 	}
 	return msg.List(names, 5)
 }
@@ -144,8 +151,8 @@ func needlessNewTests(e *evidence.Evidence, all []probing) []finding.Finding {
 	gone := 0
 	for _, p := range all {
 		jobs := p.of[ledger.ProbeNewTests].All()
-		// Cases in the code's own files were not tried, and may be those that need it.
-		if slices.ContainsFunc(jobs, func(facts *ledger.Probes) bool { return len(facts.NewTests.Mixed) > 0 }) {
+		// An older case that needs the change holds it as well as a new one. Those in the code's own files were not tried, and may need it.
+		if slices.ContainsFunc(jobs, func(facts *ledger.Probes) bool { return facts.NewTests.Older > 0 || len(facts.NewTests.Mixed) > 0 }) {
 			return nil
 		}
 		if len(jobs) > 0 {

@@ -100,6 +100,7 @@ func TestCheckProbes(t *testing.T) {
 		{"a needless case", probed(block, quiet(adds(ledger.NewTestFile{Passed: third}))), []string{"warning new-tests-pass-on-base third"}},
 		{"one case needs the change", probed(block, quiet(adds(ledger.NewTestFile{Passed: third, Failed: []string{"fourth"}}))), nil},
 		{"one case does not build", probed(block, quiet(adds(ledger.NewTestFile{Passed: third, Unbuilt: []string{"fourth"}}))), nil},
+		{"an edited case that needs the change", probed(block, quiet(adds(ledger.NewTestFile{Passed: third}), func(p *ledger.Probes) { p.NewTests.Older = 1 })), nil},
 		{"a renamed case", probed(block, quiet(adds(ledger.NewTestFile{Passed: third}), func(p *ledger.Probes) { p.NewTests.Gone = 1 })), nil},
 
 		{"neighbours share a finding", probed(block, quiet(mutates(ledger.MutatedFile{NeverRun: "1-3,5,40", Killed: "4"}))),
