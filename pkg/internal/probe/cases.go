@@ -3,7 +3,6 @@ package probe
 import (
 	"context"
 	"fmt"
-	"io"
 	"slices"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/config"
@@ -11,9 +10,7 @@ import (
 	"github.com/git-tenon/git-tenon/pkg/internal/git"
 	"github.com/git-tenon/git-tenon/pkg/internal/ledger"
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
-	"github.com/git-tenon/git-tenon/pkg/internal/record"
 	"github.com/git-tenon/git-tenon/pkg/internal/result"
-	"github.com/git-tenon/git-tenon/pkg/internal/runner"
 )
 
 // ExplainCases finds out why the cases of some runs of head differ from the
@@ -21,16 +18,8 @@ import (
 // not say. It returns the runs with that in OnBase, and with the lists to commit.
 // When it is interrupted, it leaves out the runs that would seem to have lost cases.
 func ExplainCases(ctx context.Context, repo *git.Repo, e *evidence.Evidence, made []ledger.Facts, o Options) ([]ledger.Facts, error) {
-	ctx, stop := record.Interruptible(ctx)
+	ctx, stop := o.begin(ctx, repo)
 	defer stop()
-	if o.Progress == nil {
-		o.Progress = io.Discard
-	}
-	if o.Services == nil && repo.Root != "" {
-		// What a service keeps on disk is in the working tree, and not in a scratch checkout.
-		o.Services = runner.NewServices(runner.Options{Root: repo.Root, LogDir: record.LogDir(repo), Progress: o.Progress})
-		defer o.Services.Stop()
-	}
 	var explained []ledger.Facts
 	var interrupted error
 	past := newHistory(repo, e.Files)

@@ -119,7 +119,8 @@ func (l *lab) widenGoCoverage(ctx context.Context, uncovered []*mutant) error {
 	if err != nil || t.outcome.Coverage == nil {
 		return err
 	}
-	wider, err := record.CoverageOf(l.Repo, l.main.checkout.Root, l.Head, l.Suite, t.outcome.Coverage, l.Deltas)
+	site := record.Site{Repo: l.Repo, Root: l.main.checkout.Root, Tree: l.Head}
+	wider, err := site.Coverage(record.Job{Suite: l.Suite}, t.outcome.Coverage, l.Deltas)
 	if err != nil {
 		return err
 	}

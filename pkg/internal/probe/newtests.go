@@ -7,12 +7,11 @@ import (
 	"slices"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/ledger"
-	"github.com/git-tenon/git-tenon/pkg/internal/result"
 )
 
 // newTests runs the cases that the change adds on the base's code.
 func (l *lab) newTests(ctx context.Context) (*ledger.NewTests, error) {
-	facts := &ledger.NewTests{Gone: len(without(running(l.Listed), idsOf(l.Cases)))}
+	facts := &ledger.NewTests{Gone: len(without(running(l.Listed), idsIn(l.Cases)))}
 	added := l.added()
 	if !l.change.changesCode || len(added) == 0 {
 		return facts, nil
@@ -54,14 +53,6 @@ func (l *lab) newTests(ctx context.Context) (*ledger.NewTests, error) {
 // added returns the cases that run on head and that the base does not list.
 func (l *lab) added() []string {
 	return without(running(l.Cases), running(l.Listed))
-}
-
-func idsOf(list result.CaseList) []string {
-	ids := make([]string, len(list))
-	for i, c := range list {
-		ids[i] = c.ID
-	}
-	return ids
 }
 
 // confirmNew returns the new cases that fail twice on the base's code, and those

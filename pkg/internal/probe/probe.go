@@ -14,6 +14,7 @@ import (
 	"github.com/git-tenon/git-tenon/pkg/internal/config"
 	"github.com/git-tenon/git-tenon/pkg/internal/git"
 	"github.com/git-tenon/git-tenon/pkg/internal/ledger"
+	"github.com/git-tenon/git-tenon/pkg/internal/record"
 	"github.com/git-tenon/git-tenon/pkg/internal/result"
 	"github.com/git-tenon/git-tenon/pkg/internal/runner"
 )
@@ -40,9 +41,28 @@ type Options struct {
 	// mutants at least half of it, so that a slow suite is no way round them.
 	Thorough bool
 
-	Services *runner.Services // nil starts a suite's services for each trial
+	Services *runner.Services // nil to start them for these probes alone
 	Progress io.Writer        // nil for none
 	Live     bool             // Progress is a terminal
+}
+
+// begin fills in what the caller left out. It returns a context that Ctrl-C ends,
+// and a function that stops what was started.
+func (o *Options) begin(ctx context.Context, repo *git.Repo) (context.Context, func()) {
+	ctx, stop := record.Interruptible(ctx)
+	if o.Progress == nil {
+		o.Progress = io.Discard
+	}
+	if o.Services != nil || repo.Root == "" {
+		return ctx, stop
+	}
+	// What a service keeps on disk is in the working tree, and not in a scratch checkout.
+	services := runner.NewServices(runner.Options{Root: repo.Root, LogDir: record.LogDir(repo), Progress: o.Progress})
+	o.Services = services
+	return ctx, func() {
+		services.Stop()
+		stop()
+	}
 }
 
 // errOutOfTime ends a probe that the budget cannot pay for.

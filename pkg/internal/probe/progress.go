@@ -25,9 +25,6 @@ type progress struct {
 }
 
 func newProgress(suite string, o Options) *progress {
-	if o.Progress == nil {
-		return &progress{out: io.Discard}
-	}
 	return &progress{out: o.Progress, live: o.Live, suite: suite}
 }
 

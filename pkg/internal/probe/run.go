@@ -8,8 +8,6 @@ import (
 	"github.com/git-tenon/git-tenon/pkg/internal/git"
 	"github.com/git-tenon/git-tenon/pkg/internal/ledger"
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
-	"github.com/git-tenon/git-tenon/pkg/internal/record"
-	"github.com/git-tenon/git-tenon/pkg/internal/runner"
 )
 
 // Request says which suites to probe. By default they are those whose level
@@ -27,12 +25,8 @@ type Request struct {
 // Run makes the probes that a request calls for, of the runs that passed. With
 // an error it still returns the facts of the suites that it finished.
 func Run(ctx context.Context, repo *git.Repo, e *evidence.Evidence, r Request) ([]ledger.Probes, error) {
-	ctx, stop := record.Interruptible(ctx)
+	ctx, stop := r.begin(ctx, repo)
 	defer stop()
-	if r.Services == nil && repo.Root != "" {
-		r.Services = runner.NewServices(runner.Options{Root: repo.Root, LogDir: record.LogDir(repo), Progress: r.Progress})
-		defer r.Services.Stop()
-	}
 	var made []ledger.Probes
 	for _, suite := range e.Suites {
 		rule := e.ProbeRule(suite.Name)

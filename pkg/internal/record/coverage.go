@@ -7,10 +7,11 @@ import (
 	"github.com/git-tenon/git-tenon/pkg/internal/result"
 )
 
-// locateCoverage finds, in a tree, the files that a suite's coverage reports name.
-func locateCoverage(repo *git.Repo, root string, tree git.ID, suite *config.Suite, report *result.Coverage) (*result.Located, error) {
+// locate finds, in the site's tree, the files that a suite's coverage reports name.
+func (s *Site) locate(suite *config.Suite, report *result.Coverage) (*result.Located, error) {
+	repo, tree := s.Repo, s.Tree
 	return report.Locate(result.Tree{
-		Root: root, Dir: suite.Dir,
+		Root: s.Root, Dir: suite.Dir,
 		Exists: func(path string) bool {
 			file, _ := repo.Lookup(tree, path)
 			return file.IsRegular()
@@ -29,15 +30,21 @@ func locateCoverage(repo *git.Repo, root string, tree git.ID, suite *config.Suit
 	})
 }
 
-// describeCoverage keeps the totals, and the lines of just the files that changed.
+// Coverage keeps a report's totals, and the lines of just the files that changed.
 // An error means that the reports are of no use.
-func describeCoverage(repo *git.Repo, root string, tree git.ID, suite *config.Suite, report *result.Coverage, deltas []git.Delta) (*ledger.Coverage, error) {
-	located, err := locateCoverage(repo, root, tree, suite, report)
+func (s *Site) Coverage(job Job, report *result.Coverage, deltas []git.Delta) (*ledger.Coverage, error) {
+	located, err := s.locate(job.Suite, report)
 	if err != nil {
 		return nil, err
 	}
 	coverage := &ledger.Coverage{Covered: located.Covered, Total: located.Total, Languages: report.Languages()}
-	if !result.ListsLines(suite.Coverage.Format) {
+	if !job.Shard.IsZero() {
+		// A shard lists all that its totals count, so that they can be joined with the other shards'.
+		for name, lines := range located.Units() {
+			coverage.Units = append(coverage.Units, fileCoverage(name, "", lines))
+		}
+	}
+	if !result.ListsLines(job.Suite.Coverage.Format) {
 		return coverage, nil
 	}
 	for _, d := range deltas {
@@ -47,24 +54,12 @@ func describeCoverage(repo *git.Repo, root string, tree git.ID, suite *config.Su
 		case len(coverage.Files) == ledger.MaxListed:
 			coverage.Truncated = true
 		default:
-			coverage.Files = append(coverage.Files, ledger.FileCoverage{
-				Path: ledger.Text(d.Path), Blob: d.New.ID,
-				Covered: ledger.RangesOf(lines.Covered), Uncovered: ledger.RangesOf(lines.Uncovered),
-			})
+			coverage.Files = append(coverage.Files, fileCoverage(d.Path, d.New.ID, lines))
 		}
 	}
 	return coverage, nil
 }
 
-// coverageUnits lists all that a shard's totals count, so that they can be joined with the other shards'.
-func coverageUnits(repo *git.Repo, root string, tree git.ID, suite *config.Suite, report *result.Coverage) ([]ledger.FileCoverage, error) {
-	located, err := locateCoverage(repo, root, tree, suite, report)
-	if err != nil {
-		return nil, err
-	}
-	var units []ledger.FileCoverage
-	for name, lines := range located.Units() {
-		units = append(units, ledger.FileCoverage{Path: ledger.Text(name), Covered: ledger.RangesOf(lines.Covered), Uncovered: ledger.RangesOf(lines.Uncovered)})
-	}
-	return units, nil
+func fileCoverage(path string, blob git.ID, lines result.Lines) ledger.FileCoverage {
+	return ledger.FileCoverage{Path: ledger.Text(path), Blob: blob, Covered: ledger.RangesOf(lines.Covered), Uncovered: ledger.RangesOf(lines.Uncovered)}
 }

@@ -69,6 +69,19 @@ func shareOf(repo *git.Repo, tree git.ID, job Job) (share, error) {
 	return share{narrowed, fmt.Sprintf("sha256:%x", sha256.Sum256(fmt.Appendf(nil, "%q", hands)))}, nil
 }
 
+// Hands returns the test files that each shard of a job's suite is dealt on a tree.
+func Hands(repo *git.Repo, tree git.ID, job Job) ([][]string, error) {
+	files, err := testFiles(repo, tree, job.Suite)
+	if err != nil {
+		return nil, err
+	}
+	durations, err := recordedDurations(repo, tree, job.Suite.Name)
+	if err != nil {
+		return nil, err
+	}
+	return deal(piles(files, !job.Suite.SelectsFiles(), durations), job.Shard.Total), nil
+}
+
 // testFiles returns the files that a suite's runner can be given, sorted.
 func testFiles(repo *git.Repo, tree git.ID, suite *config.Suite) ([]string, error) {
 	all, err := repo.Diff("", tree)

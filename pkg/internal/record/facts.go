@@ -103,16 +103,9 @@ func withoutClearedCrashes(cases []result.Case) []result.Case {
 	return slices.DeleteFunc(slices.Clone(cases), isCleared)
 }
 
-// CoverageOf returns a report's totals, and the lines of the files that changed.
-func CoverageOf(repo *git.Repo, root string, tree git.ID, suite *config.Suite, report *result.Coverage, deltas []git.Delta) (*ledger.Coverage, error) {
-	return describeCoverage(repo, root, tree, suite, report, deltas)
-}
-
 func (b *batch) addCoverage(run *ledger.SuiteRun, t *task, tell io.Writer) {
-	coverage, err := describeCoverage(b.site.Repo, t.root, t.tree, t.Suite, t.outcome.Coverage, t.deltas)
-	if err == nil && !t.Shard.IsZero() {
-		coverage.Units, err = coverageUnits(b.site.Repo, t.root, t.tree, t.Suite, t.outcome.Coverage)
-	}
+	site := Site{Repo: b.site.Repo, Root: t.root, Tree: t.tree}
+	coverage, err := site.Coverage(t.Job, t.outcome.Coverage, t.deltas)
 	if err != nil {
 		// A shard's few tests may well run none of the code, and the others make up for that.
 		if t.Shard.IsZero() || t.outcome.Coverage.Total > 0 {

@@ -53,14 +53,9 @@ type File struct {
 	Before, After []byte
 }
 
-// Mutants returns ways to break the lines that changed between two versions of
-// a file: at most one a line, the most fault-like first.
-func Mutants(path string, before, after []byte) []Mutant {
-	return MutantsOf([]File{{path, before, after}})[path]
-}
-
-// MutantsOf returns the mutants of each file of a change, by path. Given the
-// deleted files too, it leaves out code that only moved between files.
+// MutantsOf returns ways to break the changed lines of each file, by path: at most
+// one a line, the most fault-like first. Given the deleted files too, it leaves
+// out code that only moved between files.
 func MutantsOf(files []File) map[string][]Mutant {
 	var edits []*editedFile
 	var unread []File
