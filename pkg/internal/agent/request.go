@@ -48,13 +48,13 @@ func (h *Host) ReadRequest(r io.Reader) (*Request, error) {
 	if h.Name == "claude" && payload["cursor_version"] != nil {
 		h = cursor()
 	}
-	keys := h.fields
 	// Copilot uses Claude's fields and tool names for a hook listed as PreToolUse.
-	if h.Name == "copilot" && payload[keys.tool] == nil && payload["hook_event_name"] != nil {
+	if h.Name == "copilot" && payload[h.fields.tool] == nil && payload["hook_event_name"] != nil {
 		h = claude()
-		keys = h.fields
 	}
-	if firstText(payload, keys.tool) == "" {
+	keys := h.fields
+	name := firstText(payload, keys.tool)
+	if name == "" {
 		return nil, msg.Errorf("the hook's input names no tool in %q", keys.tool)
 	}
 	arguments, err := h.argumentsOf(payload[keys.arguments])
@@ -62,7 +62,7 @@ func (h *Host) ReadRequest(r io.Reader) (*Request, error) {
 		return nil, msg.Errorf("the hook's input has bad %q: %w", keys.arguments, err)
 	}
 	caller := callerOf(payload)
-	call := h.Call(firstText(payload, keys.tool), arguments, caller.Cwd)
+	call := h.Call(name, arguments, caller.Cwd)
 	call.Agent = cmp.Or(firstText(payload, "agent_type", "agentType"), caller.Subagent)
 	return &Request{Call: call, Caller: caller, ID: firstText(payload, keys.call), Model: firstText(payload, "model")}, nil
 }
@@ -84,14 +84,6 @@ func (h *Host) argumentsOf(value any) (map[string]any, error) {
 	return map[string]any{bareArgument: value}, nil
 }
 
-func workingDir(payload map[string]any) string {
-	dir := firstText(payload, "cwd")
-	if roots, _ := payload["workspace_roots"].([]any); dir == "" && len(roots) > 0 {
-		dir, _ = roots[0].(string)
-	}
-	return dir
-}
-
 // Caller says which agent a hook is called for, and where it works.
 type Caller struct {
 	Cwd          string
@@ -100,8 +92,12 @@ type Caller struct {
 }
 
 func callerOf(payload map[string]any) Caller {
+	dir := firstText(payload, "cwd")
+	if roots, _ := payload["workspace_roots"].([]any); dir == "" && len(roots) > 0 {
+		dir, _ = roots[0].(string)
+	}
 	return Caller{
-		Cwd: workingDir(payload),
+		Cwd: dir,
 		// Copilot gives a subagent a session of its own.
 		Conversation: firstText(payload, "parentAgentId", "conversation_id", "session_id", "sessionId", "conversation"),
 		Subagent:     firstText(payload, "agent_id", "agentId", "agent"),

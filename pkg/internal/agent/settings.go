@@ -105,14 +105,12 @@ func (h *Host) setHandler(d *document, event string, wanted handler) error {
 	if slices.Equal(ourCommands(d, event), []string{wanted.Command}) {
 		return nil
 	}
-	removed := h.removeHandlers(d, event)
-	if wanted.Command != "" {
-		return h.addHandler(d, event, wanted)
+	if wanted.Command == "" {
+		dropEvent(d, event)
+		return nil
 	}
-	if removed {
-		d.removeIfEmpty(d.find("hooks"), event)
-	}
-	return nil
+	removeHandlers(d, event)
+	return h.addHandler(d, event, wanted)
 }
 
 func ourCommands(d *document, event string) []string {
@@ -133,14 +131,8 @@ func (h *Host) Uninstall(settings []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	removed := false
-	for _, event := range []string{h.layout.stopEvent, h.layout.guardEvent} {
-		if h.removeHandlers(d, event) {
-			d.removeIfEmpty(d.find("hooks"), event)
-			removed = true
-		}
-	}
-	if !removed {
+	hadStop, hadGuard := dropEvent(d, h.layout.stopEvent), dropEvent(d, h.layout.guardEvent)
+	if !hadStop && !hadGuard {
 		return settings, nil
 	}
 	d.removeIfEmpty(d.find(), "hooks")
@@ -185,15 +177,24 @@ func (h *Host) addHandler(d *document, event string, added handler) error {
 	return nil
 }
 
+// dropEvent is removeHandlers that also takes out a list which it has emptied.
+func dropEvent(d *document, event string) bool {
+	removed := removeHandlers(d, event)
+	if removed {
+		d.removeIfEmpty(d.find("hooks"), event)
+	}
+	return removed
+}
+
 // removeHandlers reports whether any of an event's handlers were ours.
-func (h *Host) removeHandlers(d *document, event string) (removed bool) {
-	for h.removeHandler(d, d.find("hooks", event)) {
+func removeHandlers(d *document, event string) (removed bool) {
+	for removeHandler(d, d.find("hooks", event)) {
 		removed = true
 	}
 	return removed
 }
 
-func (h *Host) removeHandler(d *document, list *node) bool {
+func removeHandler(d *document, list *node) bool {
 	for i, entry := range d.children(list) {
 		group := d.child(&entry, "hooks")
 		members := d.children(group)

@@ -127,12 +127,10 @@ func (c *conversation) overBudget(budgets []warrant.Budget) error {
 // admit counts a call that is about to run.
 func (c *conversation) admit(subagent string, budgets []warrant.Budget, d warrant.Decision) {
 	// Layered warrants may each have a budget for the same tool.
-	counted := map[string]bool{}
-	for _, budget := range budgets {
-		if !counted[budget.Key] {
+	for i, budget := range budgets {
+		if !slices.ContainsFunc(budgets[:i], func(earlier warrant.Budget) bool { return earlier.Key == budget.Key }) {
 			c.Spent[budget.Key]++
 		}
-		counted[budget.Key] = true
 	}
 	for _, who := range []string{"", subagent} {
 		c.Turns[who] = c.Turns[who].with(d)

@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -46,20 +45,20 @@ func (s *Setup) findDenial(id string) (*warrant.Record, error) {
 		return nil, err
 	}
 	defer history.Close()
-	calls := map[string]*warrant.Record{}
+	var denials []*warrant.Record
 	err = history.Search(`"call":"`+id, func(r *warrant.Record) bool {
-		if r.Decision == warrant.Deny && r.ID() != "" && strings.HasPrefix(id, r.ID()) && strings.HasPrefix(r.Call, id) && calls[r.Call] == nil {
-			calls[r.Call] = r
+		if r.Decision == warrant.Deny && r.ID() != "" && strings.HasPrefix(id, r.ID()) && strings.HasPrefix(r.Call, id) {
+			denials = append(denials, r)
 		}
 		return true
 	})
 	switch {
 	case err != nil:
 		return nil, err
-	case len(calls) == 0:
+	case len(denials) == 0:
 		return nil, msg.Hint(msg.Errorf("no refusal has the id %q", id), "`git tenon warrant audit --denied` lists them")
-	case len(calls) > 1:
+	case slices.ContainsFunc(denials, func(r *warrant.Record) bool { return r.Call != denials[0].Call }):
 		return nil, msg.Hint(msg.Errorf("several refusals have the id %q", id), "give more of the key call from `git tenon warrant audit --denied --json`")
 	}
-	return slices.Collect(maps.Values(calls))[0], nil
+	return denials[0], nil
 }

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -134,9 +133,9 @@ func (in *Installation) repin(needed bool) (changed bool, err error) {
 	return true, os.Remove(path)
 }
 
-// openForHook is OpenAt with the pins that a later install left for the host.
+// openForHook is openAt with the pins that a later install left for the host.
 func openForHook(ctx context.Context, host *agent.Host, o Options, dir string) (*Setup, error) {
-	s, err := OpenAt(ctx, o, dir)
+	s, err := openAt(ctx, o, dir)
 	if err != nil || host.PinsPath() == "" || o.User || s.project.Root == "" {
 		return s, err
 	}
@@ -151,15 +150,15 @@ func openForHook(ctx context.Context, host *agent.Host, o Options, dir string) (
 	if err != nil {
 		return nil, msg.Errorf("%s cannot be read: %w", host.PinsPath(), err)
 	}
-	return OpenAt(ctx, Options{Warrants: p.Warrants, KeyEnv: &p.KeyEnv, AuditLog: &p.AuditLog, OnDenial: &p.OnDenial, Project: s.project.Root}, dir)
+	return openAt(ctx, Options{Warrants: p.Warrants, KeyEnv: &p.KeyEnv, AuditLog: &p.AuditLog, OnDenial: &p.OnDenial, Project: s.project.Root}, dir)
 }
 
 // edit rewrites the settings, and removes the file if nothing is left. It
 // writes through a symbolic link, as people keep dotfiles so.
 func (in *Installation) edit(rewrite func([]byte) ([]byte, error)) (changed bool, err error) {
 	path := in.Path()
-	info, err := os.Lstat(path)
-	isLink := err == nil && info.Mode()&fs.ModeSymlink != 0
+	_, err = os.Readlink(path)
+	isLink := err == nil
 	if target, err := filepath.EvalSymlinks(path); err == nil && isLink {
 		path = target
 	}

@@ -89,9 +89,9 @@ func Open(ctx context.Context, o Options) (*Setup, error) {
 	return s, nil
 }
 
-// OpenAt is the set-up for an agent that works in dir. A host may start its
+// openAt is the set-up for an agent that works in dir. A host may start its
 // hooks outside the repository; the agent's directory then names it.
-func OpenAt(ctx context.Context, o Options, dir string) (*Setup, error) {
+func openAt(ctx context.Context, o Options, dir string) (*Setup, error) {
 	s, err := Open(ctx, o)
 	if err != nil {
 		return nil, err

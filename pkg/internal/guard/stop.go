@@ -65,21 +65,20 @@ func Stop(ctx context.Context, o Options, wish agent.Stop, judge Judge) Parting 
 	if wish.Interrupted {
 		return Parting{}
 	}
-	answer := make(chan Parting, 1)
-	err := failClosed(stopDeadline, func() error {
-		parting, err := stop(ctx, o, wish, judge)
-		answer <- parting
+	var parting Parting // It is read only if stop has returned in time.
+	err := failClosed(stopDeadline, func() (err error) {
+		parting, err = stop(ctx, o, wish, judge)
 		return err
 	})
 	if err != nil {
 		return Parting{Note: msg.Sprintf("git tenon: the work could not be verified: %s", err)}
 	}
-	return <-answer
+	return parting
 }
 
 func stop(ctx context.Context, o Options, wish agent.Stop, judge Judge) (Parting, error) {
 	o.OnDenial = new("") // It does not matter here, so a bad one must not stand in the way.
-	s, err := OpenAt(ctx, o, wish.Cwd)
+	s, err := openAt(ctx, o, wish.Cwd)
 	if err != nil || (o.User && !s.Guards()) {
 		return Parting{}, err
 	}

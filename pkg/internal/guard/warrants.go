@@ -170,13 +170,12 @@ func (s *Setup) needWorktree() error {
 // loaded is the warrants in force.
 type loaded struct {
 	*warrant.Guard
-	files   []*warrant.File // those of Setup.Warrants, then the task's
-	digests []string
+	digests []string // those of Setup.Warrants, then the task's
 }
 
 // load reads the warrants. With keep it also brings their copies up to date.
 func (s *Setup) load(ctx context.Context, keep bool) (*loaded, error) {
-	l := &loaded{}
+	var files []*warrant.File
 	reserved := s.reserved()
 	for _, path := range s.Warrants {
 		file, err := s.Load(path)
@@ -186,17 +185,18 @@ func (s *Setup) load(ctx context.Context, keep bool) (*loaded, error) {
 		if err != nil {
 			return nil, err
 		}
-		l.files = append(l.files, file)
+		files = append(files, file)
 	}
 	task, from, err := s.Task()
 	if err != nil {
 		return nil, err
 	}
 	if task != nil {
-		l.files, reserved = append(l.files, task), append(reserved, from)
+		files, reserved = append(files, task), append(reserved, from)
 	}
+	l := &loaded{}
 	var warrants []*warrant.Warrant
-	for _, file := range l.files {
+	for _, file := range files {
 		if file.Version > 1 {
 			reserved = append(reserved, ".mcp.json", ".cursor/mcp.json") // They may start the proxy.
 		}

@@ -2,6 +2,7 @@ package warrant
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"time"
 
@@ -61,9 +62,6 @@ type Decision struct {
 	need    *need
 }
 
-// final marks a refusal that no grant lifts.
-type final struct{ error }
-
 // Judge decides a call, apart from budgets and grants, which depend on earlier ones.
 func (g *Guard) Judge(call *Call, now time.Time) Decision {
 	var d Decision
@@ -72,9 +70,7 @@ func (g *Guard) Judge(call *Call, now time.Time) Decision {
 	}
 	s := &scope{guard: g, dir: g.dirOf(call)}
 	uses := call.uses()
-	for _, use := range uses {
-		s.subtrees = s.subtrees || use.Capability == Read || use.Capability == Write
-	}
+	s.subtrees = slices.ContainsFunc(uses, func(use Use) bool { return argumentOf(use.Capability) == "path" })
 	d.Refusal = s.survey(uses, &d)
 
 	d.Grantable = !isFinal(d.Refusal) && g.newest() > 1

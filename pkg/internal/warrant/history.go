@@ -32,11 +32,10 @@ type Mark struct {
 // Open returns the log's history, which is empty if the log does not exist.
 func (l Log) Open() (*History, error) {
 	f, size, err := l.open(os.O_RDONLY|syscall.O_NONBLOCK, syscall.LOCK_SH)
-	if err != nil && !os.IsNotExist(err) {
-		return nil, msg.Errorf("the audit log cannot be read: %w", err)
-	}
 	h := &History{file: f}
-	h.head, err = l.readHead()
+	if err == nil || os.IsNotExist(err) {
+		h.head, err = l.readHead()
+	}
 	if err == nil && f != nil {
 		h.last, err = readTail(f, size)
 		h.torn = size > h.last.end

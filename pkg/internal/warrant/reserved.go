@@ -33,9 +33,10 @@ func (s *scope) survey(uses []Use, d *Decision) error {
 	return cmp.Or(refusals...)
 }
 
-func isFinal(err error) bool {
-	return errors.As(err, new(final))
-}
+// final marks a refusal that no grant lifts.
+type final struct{ error }
+
+func isFinal(err error) bool { return errors.As(err, new(final)) }
 
 // reworded puts a refusal into other words, and keeps it final if it is.
 func reworded(refusal, words error) error {

@@ -12,7 +12,7 @@ import (
 type call struct {
 	state
 	args    []arg
-	typed   []arg // the arguments before git's own options were taken out
+	typed   []arg // the arguments before skipTo took some out
 	source  string
 	risks   []string
 	printed []arg // its lines of output, if they are known
@@ -79,6 +79,22 @@ func (r *reader) run(c *call) exits {
 		return exits{anywhere, anywhere}
 	}
 	return stays
+}
+
+// start follows a command that a call starts, and returns it.
+func (r *reader) start(c *call, args []arg) *call {
+	r.depth++
+	defer func() { r.depth-- }()
+	inner := &call{state: c.state, args: args, source: c.source}
+	r.run(inner)
+	return inner
+}
+
+// skipTo takes out the options between a call's program and the rest of its arguments.
+func (c *call) skipTo(rest []arg) {
+	if len(rest) < len(c.args)-1 {
+		c.typed, c.args = c.args, slices.Concat(c.args[:1], rest)
+	}
 }
 
 // note adds a call to the script's commands.

@@ -38,14 +38,7 @@ func lookUp(args []arg) *parsed {
 	return nil
 }
 
-func hasItem(list, item string) bool {
-	for each := range strings.SplitSeq(list, ",") {
-		if each == item {
-			return true
-		}
-	}
-	return false
-}
+func hasItem(list, item string) bool { return strings.Contains(","+list+",", ","+item+",") }
 
 // apply notes a command's effects, and is false if the program might start its arguments.
 func (r *reader) apply(c *call) bool {
@@ -122,15 +115,12 @@ func (r *reader) followOptions(c *call, p *parsed) {
 
 func (r *reader) followOperands(c *call, p *parsed) {
 	files := p.files
-	if p.operands == reads {
-		files = slices.DeleteFunc(slices.Clone(files), func(a arg) bool { return a.is("-") })
-	}
 	switch p.operands {
 	case ignores:
 	case looks:
 		r.use(c, Reads, Entry, files...)
 	case reads:
-		r.use(c, Reads, Whole, files...)
+		r.use(c, Reads, Whole, slices.DeleteFunc(slices.Clone(files), func(a arg) bool { return a.is("-") })...)
 	case writes:
 		r.use(c, Writes, p.reach, files...)
 	case creates:

@@ -1,15 +1,12 @@
 package shell
 
-import (
-	"slices"
-	"strings"
-)
+import "strings"
 
 // finds follows find: its starting points, and the actions of its expression.
 func finds(r *reader, c *call, p *parsed) {
 	p.files = nil
 	rest := p.rest
-	follows := slices.ContainsFunc(rest, func(a arg) bool { return a.is("-L", "-follow", "-files0-from", "-f") })
+	follows := hasWord(rest, "-L", "-follow", "-files0-from", "-f")
 	for len(rest) > 0 && rest[0].is("-H", "-L", "-P", "-E", "--") {
 		rest = rest[1:]
 	}
@@ -22,7 +19,7 @@ func finds(r *reader, c *call, p *parsed) {
 	}
 	r.use(c, Reads, Entry, starts...)
 	// found is what an action gets. A name narrows it only while all tests must hold.
-	name, conjunction := "", !slices.ContainsFunc(rest, func(a arg) bool { return a.is("-o", "-or", ",") })
+	name, conjunction := "", !hasWord(rest, "-o", "-or", ",")
 	found := func() []arg {
 		var names []arg
 		for _, start := range starts {
@@ -37,7 +34,7 @@ func finds(r *reader, c *call, p *parsed) {
 	for i := 0; i < len(rest); i++ {
 		switch a := rest[i]; {
 		case a.is("-name") && i+1 < len(rest):
-			negated := slices.ContainsFunc(rest[:i], func(a arg) bool { return a.is("(") }) || (i > 0 && rest[i-1].is("!", "-not"))
+			negated := hasWord(rest[:i], "(") || (i > 0 && rest[i-1].is("!", "-not"))
 			if conjunction && !negated && !printed && rest[i+1].kind == literal && !strings.ContainsAny(rest[i+1].text, `[\`) {
 				name = rest[i+1].text
 			}
@@ -57,12 +54,12 @@ func finds(r *reader, c *call, p *parsed) {
 			for end < len(rest) && !rest[end].is(";") && (!rest[end].is("+") || !rest[end-1].is("{}")) {
 				end++
 			}
-			inner := &call{state: c.state, args: rest[i+1 : end], source: c.source}
+			inner := &call{state: c.state, source: c.source}
 			if strings.HasSuffix(a.text, "dir") {
 				inner.state = c.in("")
 			}
 			inner.input = nil
-			r.runWith(inner, "{}", found())
+			r.startWith(inner, rest[i+1:end], "{}", found())
 			i, printsNames = end, false
 		case a.kind != literal:
 			r.unresolved(c.source)

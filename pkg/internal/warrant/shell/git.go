@@ -29,9 +29,7 @@ func (r *reader) skipGitOptions(c *call) {
 			c.risks = append(c.risks, name)
 		}
 	}
-	if len(rest) < len(c.args)-1 {
-		c.typed, c.args = c.args, slices.Concat(c.args[:1], rest)
-	}
+	c.skipTo(rest)
 }
 
 // inspect follows the operands of git's readers: REV:path, and files that exist.
@@ -50,18 +48,19 @@ func (r *reader) inspect(c *call, operands []arg) {
 }
 
 func listsChanged(r *reader, c *call, p *parsed) {
+	areLocal := !slices.ContainsFunc(p.files, func(a arg) bool { return !a.known() || !filepath.IsLocal(a.text) })
 	switch {
 	case p.name == "git ls-files" && p.hasOnly("-[zmoc] --modified --others --cached --exclude-standard"):
 		name := ""
 		if len(p.files) == 1 && p.files[0].kind == literal && among(`\*.*`, p.files[0].text) && !strings.ContainsAny(p.files[0].text[1:], `*?[\`) {
 			name = p.files[0].text
 		}
-		if !slices.ContainsFunc(p.files, func(a arg) bool { return !a.known() || !filepath.IsLocal(a.text) || a.text[0] == ':' }) {
+		if areLocal && !slices.ContainsFunc(p.files, func(a arg) bool { return a.text[0] == ':' }) {
 			listsBeneath(c, []arg{{text: "."}}, name)
 		}
 	case p.name == "git diff" && p.has("--name-only") && p.hasOnly("-z --name-only --cached --staged --diff-filter --relative"):
 		// With two paths outside the repository it would print those.
-		if !slices.ContainsFunc(p.files, func(a arg) bool { return !a.known() || !filepath.IsLocal(a.text) }) && r.isInProject(c.dir()) {
+		if areLocal && r.isInProject(c.dir()) {
 			listsBeneath(c, []arg{{text: "."}}, "")
 		}
 	}

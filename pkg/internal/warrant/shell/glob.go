@@ -10,22 +10,22 @@ import (
 // glob returns the names that a pattern gives now. Hidden files are among them,
 // since a shell's options can make them so.
 func (r *reader) glob(s spelling, dir string) []arg {
-	fixed, _ := filepath.Split(s.text[:strings.IndexAny(s.text, "*?[")])
-	if join(dir, s.text) == "" || mayMatchParent(s.pattern) || strings.Contains(s.pattern, "[:") {
+	wildcard, pattern := strings.IndexAny(s.text, "*?["), strings.ReplaceAll(s.pattern, "[!", "[^")
+	if join(dir, s.text) == "" || mayMatchParent(pattern) || strings.Contains(pattern, "[:") {
 		return []arg{{kind: unknown}}
 	}
-	if strings.Contains(s.pattern, "**") {
+	if strings.Contains(pattern, "**") {
 		// zsh goes to any depth.
-		return []arg{{text: fixed + ".", kind: listed, name: strings.ReplaceAll(filepath.Base(s.pattern), "[!", "[^")}}
+		fixed, _ := filepath.Split(s.text[:wildcard])
+		return []arg{{text: fixed + ".", kind: listed, name: filepath.Base(pattern)}}
 	}
-	bare := strings.IndexAny(s.text, "*?[") == 0
-	names := r.matches(dir, strings.Split(strings.ReplaceAll(s.pattern, "[!", "[^"), "/"))
+	names := r.matches(dir, strings.Split(pattern, "/"))
 	if len(names) == 0 {
-		return []arg{{text: s.text, kind: matched, splits: bare}}
+		names = []string{s.text}
 	}
 	args := make([]arg, len(names))
 	for i, name := range names {
-		args[i] = arg{text: name, kind: matched, splits: bare}
+		args[i] = arg{text: name, kind: matched, splits: wildcard == 0}
 	}
 	return args
 }
@@ -58,7 +58,7 @@ func (r *reader) matches(dir string, pattern []string) []string {
 // mayMatchParent reports whether a wildcard can give "..", as it does in dash.
 func mayMatchParent(pattern string) bool {
 	return slices.ContainsFunc(strings.Split(pattern, "/"), func(part string) bool {
-		ok, _ := filepath.Match(strings.ReplaceAll(part, "[!", "[^"), "..")
+		ok, _ := filepath.Match(part, "..")
 		return ok && part != ".." && strings.HasPrefix(part, ".")
 	})
 }

@@ -26,16 +26,12 @@ func awkEscapes(program string) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(indexes(program, "print"), func(at int) bool { return redirectsPrint(program[at:]) })
-}
-
-func indexes(text, word string) []int {
-	var all []int
-	for at := 0; strings.Contains(text[at:], word); at += len(word) {
-		at += strings.Index(text[at:], word)
-		all = append(all, at)
+	for at := range len(program) {
+		if strings.HasPrefix(program[at:], "print") && redirectsPrint(program[at:]) {
+			return true
+		}
 	}
-	return all
+	return false
 }
 
 // redirectsPrint reports whether the print statement at the start of a text has > or |.

@@ -163,7 +163,7 @@ func makes(r *reader, c *call, p *parsed) {
 			}
 		}
 	}
-	if slices.ContainsFunc(p.valuesOf("-f --file --makefile"), func(a arg) bool { return a.is("-", "/dev/stdin") }) {
+	if hasWord(p.valuesOf("-f --file --makefile"), "-", "/dev/stdin") {
 		r.unresolved(c.source)
 	}
 }

@@ -33,7 +33,7 @@ type Script struct {
 // Command is a simple command.
 type Command struct {
 	Words   []string // as far as they are known without running anything; at least one
-	Typed   []string // the same with git's own options, which Words leaves out
+	Typed   []string // the same with the options before a subcommand, which Words leaves out
 	More    bool     // A word that is not known follows.
 	Wrapper bool     // It only starts other commands, which the script also has.
 	Known   bool     // It does not start its arguments as a command.

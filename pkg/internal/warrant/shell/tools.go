@@ -66,9 +66,7 @@ func skipToolOptions(c *call) {
 		}
 		rest = rest[n:]
 	}
-	if len(rest) < len(c.args)-1 {
-		c.typed, c.args = c.args, slices.Concat(c.args[:1], rest)
-	}
+	c.skipTo(rest)
 }
 
 // runsScript follows the script "env", which package managers have built in, and which starts its arguments.
@@ -86,9 +84,7 @@ func runsScript(r *reader, c *call, p *parsed) {
 	}
 	// The manager drops some options on the way, so what is started is not certain.
 	c.risks = append(c.risks, "env")
-	r.depth++
-	r.run(&call{state: c.state, args: slices.DeleteFunc(slices.Clone(p.rest[at:]), func(a arg) bool { return a.is("--") }), source: c.source})
-	r.depth--
+	r.start(c, slices.DeleteFunc(slices.Clone(p.rest[at:]), func(a arg) bool { return a.is("--") }))
 }
 
 // interprets admits an interpreter that runs a file of the project. Code from an

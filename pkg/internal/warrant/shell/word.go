@@ -30,6 +30,10 @@ func (a arg) known() bool { return a.kind <= matched }
 
 func (a arg) is(texts ...string) bool { return a.known() && slices.Contains(texts, a.text) }
 
+func hasWord(args []arg, texts ...string) bool {
+	return slices.ContainsFunc(args, func(a arg) bool { return a.is(texts...) })
+}
+
 func (a arg) isNumber() bool {
 	return a.known() && a.text != "" && strings.Trim(a.text, "0123456789") == ""
 }
@@ -86,10 +90,8 @@ func (r *reader) words(words []*syntax.Word, in state) []arg {
 				args = append(args, s.names...)
 			case s.known() && s.expands && r.deep:
 				args = append(args, r.glob(s, in.dir())...)
-			case s.expands:
-				args = append(args, arg{kind: unknown})
-			case bare && s.is(""):
-				// Shells drop such a word, unless another part of it is quoted.
+			case s.expands, bare && s.is(""):
+				// Shells drop an empty expansion, unless another part of its word is quoted.
 				args = append(args, arg{kind: unknown})
 			default:
 				args = append(args, s.arg)

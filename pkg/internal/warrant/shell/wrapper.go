@@ -53,17 +53,13 @@ func (r *reader) unwrap(c *call) bool {
 	if !ok || (name == "env" && among(steering, values["-u"]+values["--unset"])) {
 		r.hidden(c)
 	}
-	inner := &call{state: c.state, args: rest, source: c.source}
 	switch {
 	case name == "xargs":
-		r.eachInput(inner, values["-I"], slices.ContainsFunc(c.args[:len(c.args)-len(rest)], func(a arg) bool { return a.is("-0", "-r0", "-0r", "--null") }))
+		r.eachInput(*c, rest, values["-I"])
 	case len(rest) == 0:
 		return false
 	default:
-		r.depth++
-		r.run(inner)
-		r.depth--
-		c.printed = inner.printed
+		c.printed = r.start(c, rest).printed
 	}
 	return r.noteWrapper(c, standard && !w.listed)
 }
@@ -102,7 +98,8 @@ func (w wrapper) skipOptions(args []arg) (rest []arg, values map[string]string, 
 }
 
 // eachInput follows the command that xargs starts with the lines of its input.
-func (r *reader) eachInput(c *call, placeholder string, whole bool) {
+func (r *reader) eachInput(c call, command []arg, placeholder string) {
+	whole := hasWord(c.args[:len(c.args)-len(command)], "-0", "-r0", "-0r", "--null")
 	names := slices.Clone(c.input)
 	for i, name := range names {
 		// Names that end in NUL stay whole, and those beneath a directory start with it.
@@ -112,25 +109,20 @@ func (r *reader) eachInput(c *call, placeholder string, whole bool) {
 		names = []arg{{kind: unknown}}
 	}
 	c.piped, c.input = false, nil
-	if len(c.args) == 0 {
-		c.args = []arg{{text: "echo"}}
+	if len(command) == 0 {
+		command = []arg{{text: "echo"}}
 	}
 	if placeholder != "" {
-		r.runWith(c, placeholder, names)
+		r.startWith(&c, command, placeholder, names)
 		return
 	}
-	c.args = slices.Concat(c.args, names)
-	r.depth++
-	r.run(c)
-	r.depth--
+	r.start(&c, slices.Concat(command, names))
 }
 
-// runWith follows a command once for each name, which it gets for a placeholder.
-func (r *reader) runWith(c *call, placeholder string, names []arg) {
-	r.depth++
-	defer func() { r.depth-- }()
+// startWith follows a command once for each name, which it gets for a placeholder.
+func (r *reader) startWith(c *call, command []arg, placeholder string, names []arg) {
 	for _, name := range names {
-		args := slices.Clone(c.args)
+		args := slices.Clone(command)
 		for i, a := range args {
 			switch before, _, found := strings.Cut(a.text, placeholder); {
 			case a.is(placeholder):
@@ -139,7 +131,7 @@ func (r *reader) runWith(c *call, placeholder string, names []arg) {
 				args[i] = arg{text: before, kind: max(a.kind, oneWord)}
 			}
 		}
-		r.run(&call{state: c.state, args: args, source: c.source})
+		r.start(c, args)
 	}
 }
 
