@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
@@ -72,6 +73,13 @@ func Reserved() []string {
 		}
 	}
 	return paths
+}
+
+// Definitions returns where the hosts find subagents, skills and rules. These can
+// bring hooks, servers or permissions, and what they start never meets the guard.
+func Definitions() []string {
+	return strings.Fields(`.claude/agents .claude/commands .claude/hooks .claude/skills .codex/agents .codex/rules
+		.cursor/cli.json .gemini/agents .gemini/policies .github/agents .copilot/agents`)
 }
 
 // Installable returns the hosts that have settings to put hooks in.

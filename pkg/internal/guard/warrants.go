@@ -196,13 +196,15 @@ func (s *Setup) load(ctx context.Context, keep bool) (*loaded, error) {
 	}
 	l := &loaded{}
 	var warrants []*warrant.Warrant
+	var definitions []string
 	for _, file := range files {
 		if file.Version > 1 {
 			reserved = append(reserved, ".mcp.json", ".cursor/mcp.json") // They may start the proxy.
+			definitions = agent.Definitions()
 		}
 		warrants, l.digests = append(warrants, file.Warrant), append(l.digests, file.Digest())
 	}
-	l.Guard, err = warrant.NewGuard(s.Dir, warrants, reserved)
+	l.Guard, err = warrant.NewGuard(s.Dir, warrants, reserved, definitions)
 	l.Moved = func(move shell.Move, paths []string) (string, error) { return s.moved(ctx, move, paths) }
 	return l, err
 }

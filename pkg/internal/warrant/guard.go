@@ -37,18 +37,18 @@ type Guard struct {
 	// Moved returns one of some paths that git would change in a move, or "".
 	Moved func(move shell.Move, paths []string) (string, error)
 
-	root     string
-	warrants []*Warrant
-	reserved []string
-	targets  []string // where each of reserved leads, in lower case; filled in by the first write
+	root                  string
+	warrants              []*Warrant
+	reserved, definitions pathSet
 }
 
 // NewGuard returns a guard for the repository at root. No warrant can grant a
 // write to a reserved path or beneath it. A relative one is reserved in every
-// directory, so that it covers other worktrees and the user's home too.
-func NewGuard(root string, warrants []*Warrant, reserved []string) (*Guard, error) {
+// directory, so that it covers other worktrees and the user's home too. The
+// same goes for definitions, except that a person may let a write to one pass.
+func NewGuard(root string, warrants []*Warrant, reserved, definitions []string) (*Guard, error) {
 	root, err := resolve("/", root)
-	return &Guard{root: root, warrants: warrants, reserved: reserved}, err
+	return &Guard{root: root, warrants: warrants, reserved: pathSet{paths: reserved}, definitions: pathSet{paths: definitions}}, err
 }
 
 // Decision is what the warrants say of a call.

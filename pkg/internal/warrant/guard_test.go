@@ -43,7 +43,7 @@ func guardOf(t testing.TB, root string, texts ...string) *Guard {
 		w.name = fmt.Sprint("warrant", i)
 		warrants = append(warrants, w)
 	}
-	g, err := NewGuard(root, warrants, []string{".git", ".tenon/warrant.json", ".tenon/changes"})
+	g, err := NewGuard(root, warrants, []string{".git", ".tenon/warrant.json", ".tenon/changes"}, []string{".claude/agents"})
 	must(t, err)
 	return g
 }

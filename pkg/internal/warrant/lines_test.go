@@ -24,8 +24,9 @@ func workplace(t testing.TB, text string) *Guard {
 		must(t, os.MkdirAll(filepath.Dir(path), 0o777))
 		must(t, os.WriteFile(path, nil, 0o666))
 	}
+	must(t, os.WriteFile(base+"/repo/package.json", []byte(`{"scripts": {"sh": "tsc --watch"}}`), 0o666))
 	g := guardOf(t, base+"/repo", text)
-	g.reserved = append(g.reserved, ".claude/settings.json")
+	g.reserved.paths = append(g.reserved.paths, ".claude/settings.json")
 	return g
 }
 
@@ -137,8 +138,9 @@ func TestVersionOneKeepsItsMeaningAndItsWarrant(t *testing.T) {
 func TestOnlyAPersonsCommandsAndDirectWritesAreFinal(t *testing.T) {
 	g := workplace(t, string(Starter(nil)))
 	for line, grantable := range map[string]bool{
-		"git push": true, "git reset --hard": true, "cat ~/.ssh/key": true, "$X": true,
-		"git push; git tenon warrant grant 1a2b": false, "$X; rm -r .; echo > .tenon/warrant.json": false, "f() { git tenon trust add a b; }; f": false,
+		"git push": true, "git reset --hard": true, "cat ~/.ssh/key": true, "$X": true, "touch .claude/agents/a.md": true,
+		"touch .claude/agents/a.md .claude/settings.json": false,
+		"git push; git tenon warrant grant 1a2b":          false, "$X; rm -r .; echo > .tenon/warrant.json": false, "f() { git tenon trust add a b; }; f": false,
 	} {
 		if d := g.Judge(shellCall(line), noon()); d.Refusal == nil || d.Grantable != grantable {
 			t.Errorf("%q: %+v", line, d)

@@ -93,16 +93,22 @@ func (s *scope) checkWrite(path string, whole bool, d *Decision) error {
 	for _, f := range files {
 		d.Writes = append(d.Writes, f.relative)
 	}
-	at, above, err := s.guard.reservedAmong(files)
+	refuse := func(at string) error {
+		return msg.Errorf("%s: the argument \"path\" is %s, and no warrant can grant a write to %s", Write, brief(path), at)
+	}
+	at, above, err := s.guard.reserved.among(s.guard.root, files)
+	definition, _, definitionErr := s.guard.definitions.among(s.guard.root, files)
 	switch {
 	case err != nil:
 		return final{err}
 	case at != "":
-		return final{msg.Errorf("%s: the argument \"path\" is %s, and no warrant can grant a write to %s", Write, brief(path), at)}
+		return final{refuse(at)}
 	case above != "" && whole:
 		return msg.Errorf("%s holds %s, and no warrant can grant a write to that; name narrower paths", brief(files[0].relative), above)
+	case definition != "":
+		return refuse(definition)
 	}
-	return nil
+	return definitionErr
 }
 
 // checkMention keeps reserved paths from a tool, which might take one for its output.
@@ -111,7 +117,7 @@ func (s *scope) checkMention(path string) error {
 	if err != nil {
 		return nil // The tool cannot open it either.
 	}
-	at, above, err := s.guard.reservedAmong(files)
+	at, above, err := s.guard.reserved.among(s.guard.root, files)
 	// Tools are given the whole project all the time, so only a directory within it counts.
 	if !within(s.guard.root, files[0].absolute) {
 		at = cmp.Or(at, above)
@@ -122,25 +128,31 @@ func (s *scope) checkMention(path string) error {
 	return err
 }
 
-// reservedAmong returns a reserved path that one of some files is at or beneath,
-// and one that lies beneath one of them. Letter case is ignored, as some file systems do.
-func (g *Guard) reservedAmong(files []file) (at, above string, err error) {
-	for _, reserved := range g.reserved[len(g.targets):] {
-		target, err := resolve(g.root, reserved)
+// pathSet is some paths that are kept from being written.
+type pathSet struct {
+	paths   []string
+	targets []string // where each leads, in lower case; filled in by the first write
+}
+
+// among returns a path of the set that one of some files is at or beneath, and
+// one that lies beneath one of them. Letter case is ignored, as some file systems do.
+func (set *pathSet) among(root string, files []file) (at, above string, err error) {
+	for _, reserved := range set.paths[len(set.targets):] {
+		target, err := resolve(root, reserved)
 		if err != nil {
 			return "", "", err
 		}
-		g.targets = append(g.targets, strings.ToLower(target))
+		set.targets = append(set.targets, strings.ToLower(target))
 	}
 	for _, f := range files {
 		absolute, relative := strings.ToLower(f.absolute), "/"+strings.ToLower(f.relative)+"/"
-		for i, reserved := range g.reserved {
-			if within(absolute, g.targets[i]) || strings.Contains(relative, "/"+reserved+"/") {
+		for i, reserved := range set.paths {
+			if within(absolute, set.targets[i]) || strings.Contains(relative, "/"+reserved+"/") {
 				return reserved, "", nil
 			}
 			// A host that starts in a subdirectory reads the settings there.
 			top, _, nested := strings.Cut(reserved, "/")
-			if above == "" && (within(g.targets[i], absolute) || (nested && top != "" && strings.HasSuffix(relative, "/"+top+"/"))) {
+			if above == "" && (within(set.targets[i], absolute) || (nested && top != "" && strings.HasSuffix(relative, "/"+top+"/"))) {
 				above = reserved
 			}
 		}
@@ -153,7 +165,7 @@ func (s *scope) checkMove(move shell.Move) error {
 	if s.guard.Moved == nil {
 		return nil
 	}
-	path, err := s.guard.Moved(move, s.guard.reserved)
+	path, err := s.guard.Moved(move, s.guard.reserved.paths)
 	switch {
 	case err != nil:
 		return msg.Errorf("%s: %s cannot be checked: %w", Shell, brief(move.Source), err)

@@ -100,7 +100,8 @@ func (c *call) skipTo(rest []arg) {
 // note adds a call to the script's commands.
 func (r *reader) note(c *call, cmd Command) {
 	cmd.Words, cmd.Typed = literals(c.args), literals(c.typed)
-	cmd.More, cmd.Risks, cmd.Source = len(cmd.Words) < len(c.args), c.risks, c.source
+	cmd.More = len(cmd.Words) < len(c.args) || len(cmd.Typed) < len(c.typed)
+	cmd.Risks, cmd.Source = c.risks, c.source
 	r.Commands = append(r.Commands, cmd)
 }
 

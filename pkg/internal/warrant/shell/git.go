@@ -23,7 +23,7 @@ func (r *reader) skipGitOptions(c *call) {
 		case name == "-c" && value.known() && among(tameSettings, value.text):
 		case name == "-C" && value.known():
 			c.state = c.in(join(c.dir(), value.text))
-		case value.kind == unknown && name == "-C":
+		case name == "-C":
 			r.unresolved(c.source)
 		default:
 			c.risks = append(c.risks, name)
@@ -180,7 +180,7 @@ func resets(r *reader, c *call, p *parsed) {
 }
 
 func stashes(r *reader, c *call, p *parsed) {
-	if len(p.files) == 0 || !p.files[0].is("pop", "apply") {
+	if len(p.files) == 0 || !p.rest[0].is("pop", "apply") {
 		r.move(c, "", arg{text: "HEAD"}, p.has("-u --include-untracked"))
 		if p.has("-a --all") {
 			r.use(c, Writes, Whole, arg{text: r.place.Root})

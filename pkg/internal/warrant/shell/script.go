@@ -34,7 +34,7 @@ type Script struct {
 type Command struct {
 	Words   []string // as far as they are known without running anything; at least one
 	Typed   []string // the same with the options before a subcommand, which Words leaves out
-	More    bool     // A word that is not known follows.
+	More    bool     // It has a word that is not known.
 	Wrapper bool     // It only starts other commands, which the script also has.
 	Known   bool     // It does not start its arguments as a command.
 	Risks   []string // its options that discard work, skip hooks or run a program

@@ -69,24 +69,6 @@ func skipToolOptions(c *call) {
 	c.skipTo(rest)
 }
 
-// runsScript follows the script "env", which package managers have built in, and which starts its arguments.
-func runsScript(r *reader, c *call, p *parsed) {
-	at := slices.IndexFunc(p.rest, func(a arg) bool { return a.is("env") })
-	if at < 0 {
-		// A name that is not spelled out could be that one.
-		if len(p.files) > 1 && p.files[0].is("run", "run-script") && p.files[1].kind != literal {
-			r.hidden(c)
-		}
-		return
-	}
-	if dashes := slices.IndexFunc(p.rest, func(a arg) bool { return a.is("--") }); dashes >= 0 && dashes < at && p.dashes > 1 {
-		return // It is an argument of another script.
-	}
-	// The manager drops some options on the way, so what is started is not certain.
-	c.risks = append(c.risks, "env")
-	r.start(c, slices.DeleteFunc(slices.Clone(p.rest[at:]), func(a arg) bool { return a.is("--") }))
-}
-
 // interprets admits an interpreter that runs a file of the project. Code from an
 // argument, from standard input or from an installed package is a risk.
 func interprets(_ *reader, c *call, p *parsed) {
