@@ -77,7 +77,7 @@ func lateSubcommand(command *cli.Command, args []string) int {
 		switch {
 		case command.Command(args[i]) != nil:
 			return i
-		case strings.HasPrefix(args[i], "-") && takesValue(command, strings.TrimLeft(args[i], "-")):
+		case strings.HasPrefix(args[i], "-") && takesValue(command, args[i]):
 			i++
 		}
 	}
@@ -85,11 +85,11 @@ func lateSubcommand(command *cli.Command, args []string) int {
 }
 
 // takesValue reports whether a command, or one below it, has such a flag that is not a switch.
-func takesValue(command *cli.Command, name string) bool {
-	return slices.ContainsFunc(command.Flags, func(f cli.Flag) bool {
-		_, isSwitch := f.(*cli.BoolFlag)
-		return !isSwitch && slices.Contains(f.Names(), name)
-	}) || slices.ContainsFunc(command.Subcommands, func(sub *cli.Command) bool { return takesValue(sub, name) })
+func takesValue(command *cli.Command, arg string) bool {
+	if flag := flagNamed(command, arg); flag != nil && !isSwitch(flag) {
+		return true
+	}
+	return slices.ContainsFunc(command.Subcommands, func(sub *cli.Command) bool { return takesValue(sub, arg) })
 }
 
 // splitArgs separates a command's flags, with their values, from its positionals.
@@ -107,15 +107,14 @@ func splitArgs(command *cli.Command, args []string) (flags, words []string, err 
 		if name == "h" || name == "help" {
 			return nil, nil, errHelp
 		}
-		at := slices.IndexFunc(command.Flags, func(f cli.Flag) bool { return slices.Contains(f.Names(), name) })
-		if at < 0 {
+		flag := flagNamed(command, name)
+		if flag == nil {
 			return nil, nil, unknownFlag(command, arg)
 		}
-		_, isSwitch := command.Flags[at].(*cli.BoolFlag)
 		switch _, notBool := strconv.ParseBool(value); {
-		case isSwitch && !hasValue:
+		case isSwitch(flag) && !hasValue:
 			value = "true"
-		case isSwitch && notBool != nil:
+		case isSwitch(flag) && notBool != nil:
 			return nil, nil, msg.Errorf("--%s takes no value", name)
 		case !hasValue && (i+1 == len(args) || strings.HasPrefix(args[i+1], "--")):
 			// After an unset variable in a script, the next flag would be swallowed.
@@ -124,7 +123,7 @@ func splitArgs(command *cli.Command, args []string) (flags, words []string, err 
 			i++
 			value = args[i]
 		}
-		flags = append(flags, "--"+command.Flags[at].Names()[0]+"="+value)
+		flags = append(flags, "--"+flag.Names()[0]+"="+value)
 	}
 	return flags, words, nil
 }
@@ -181,16 +180,6 @@ func checkWords(command *cli.Command, words []string) error {
 		return msg.Errorf("unexpected argument %q", words[len(expected)])
 	}
 	return nil
-}
-
-// choice returns the value of a flag that takes one of a few words, or "" when
-// it is absent and has no default.
-func choice(c *cli.Context, flag string, allowed ...string) (string, error) {
-	value := c.String(flag)
-	if (value != "" || c.IsSet(flag)) && !slices.Contains(allowed, value) {
-		return "", msg.Errorf("--%s takes one of %s, not %q", flag, strings.Join(allowed, ", "), value)
-	}
-	return value, nil
 }
 
 func commandNames(parent *cli.Command) []string {

@@ -16,7 +16,10 @@ import (
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
 )
 
-const tenonName = "git tenon"
+const (
+	tenonName = "git tenon"
+	notesName = "git tenon-notes"
+)
 
 // Tenon runs git-tenon with the arguments after the program's name, and
 // returns its exit code: 0 passed, 2 failed, 1 usage or environment error.
@@ -37,9 +40,9 @@ func tenonProgram(e *app.Env) *cli.Command {
 		Usage:     msg.T("show that the tests ran on this tree, and that they hold the change"),
 		UsageText: "git tenon init && git tenon run",
 		Subcommands: slices.Concat(
-			initCommands(e), everydayCommands(e), []*cli.Command{probeCommand(e), showCommand(e)},
-			changeCommands(e), trustCommands(e), inspectCommands(e),
-			hookCommands(e), exportCommands(e), warrantCommands(e), manualCommands(e),
+			[]*cli.Command{initCommand(e)}, everydayCommands(e), changeCommands(e),
+			[]*cli.Command{trustCommand(e), inspectCommand(e), anchorCommand(e), hooksCommand(e), hookEntryPoints(e), exportCommand(e), warrantCommand(e)},
+			manualCommands(e),
 		),
 	}
 }

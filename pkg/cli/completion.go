@@ -73,7 +73,6 @@ func printCompletions(ctx context.Context, e *app.Env, program string, args []st
 type position struct {
 	ctx     context.Context
 	command *cli.Command
-	path    string   // the command's names, as "warrant install"
 	words   []string // the positionals so far
 	flags   []cli.Flag
 	pending cli.Flag // it still needs its value
@@ -94,13 +93,13 @@ func positionAfter(ctx context.Context, root *cli.Command, args []string) *posit
 			p.literal = true
 		case p.isFlag(arg):
 			name, _, hasValue := strings.Cut(arg, "=")
-			flag := p.flag(name)
-			if _, isSwitch := flag.(*cli.BoolFlag); !isSwitch && !hasValue {
+			flag := flagNamed(p.command, name)
+			if !isSwitch(flag) && !hasValue {
 				p.pending = flag
 			}
 			p.flags = append(p.flags, flag)
 		case p.atCommand() && p.command.Command(arg) != nil:
-			p.command, p.path = p.command.Command(arg), strings.TrimSpace(p.path+" "+arg)
+			p.command = p.command.Command(arg)
 		default:
 			p.words = append(p.words, arg)
 		}
@@ -112,23 +111,13 @@ func (p *position) isFlag(arg string) bool { return !p.literal && strings.HasPre
 
 func (p *position) atCommand() bool { return len(p.words)+len(p.flags) == 0 && !p.literal }
 
-// flag returns the command's flag that an argument names, or nil.
-func (p *position) flag(arg string) cli.Flag {
-	for _, flag := range p.command.Flags {
-		if slices.Contains(flag.Names(), strings.TrimLeft(arg, "-")) {
-			return flag
-		}
-	}
-	return nil
-}
-
 func (p *position) suggestions(typed string) []suggestion {
 	name, value, hasValue := strings.Cut(typed, "=")
 	switch {
 	case p.pending != nil:
 		return p.flagValues(p.pending, typed)
-	case p.isFlag(typed) && hasValue && p.flag(name) != nil:
-		values := p.flagValues(p.flag(name), value)
+	case p.isFlag(typed) && hasValue && flagNamed(p.command, name) != nil:
+		values := p.flagValues(flagNamed(p.command, name), value)
 		for i := range values {
 			if values[i].word != completeFiles {
 				values[i].word = name + "=" + values[i].word

@@ -60,7 +60,7 @@ func TestCompletionOffersWhatFlagsAccept(t *testing.T) {
 			walk(append(slices.Clone(path), name), command.Command(name))
 		}
 		for _, flag := range command.Flags {
-			if _, ok := flag.(*cli.StringFlag); !ok {
+			if isSwitch(flag) {
 				continue
 			}
 			var stderr bytes.Buffer

@@ -8,20 +8,16 @@ import (
 
 	"github.com/git-tenon/git-tenon/pkg/internal/agent"
 	"github.com/git-tenon/git-tenon/pkg/internal/app"
-	"github.com/git-tenon/git-tenon/pkg/internal/config"
-	"github.com/git-tenon/git-tenon/pkg/internal/evidence"
 	"github.com/git-tenon/git-tenon/pkg/internal/finding"
-	"github.com/git-tenon/git-tenon/pkg/internal/ledger"
 	"github.com/git-tenon/git-tenon/pkg/internal/report"
-	"github.com/git-tenon/git-tenon/pkg/internal/result"
 )
 
-// flagValues returns what a flag may be given. A test holds the fixed words to
-// those that the commands accept.
+// flagValues returns what a flag may be given.
 func (p *position) flagValues(flag cli.Flag, typed string) []suggestion {
+	if choice, ok := flag.(*choiceFlag); ok {
+		return suggest(choice.words...)
+	}
 	switch name := flag.Names()[0]; name {
-	case "format":
-		return suggest(p.formats()...)
 	case "also":
 		if strings.Contains(typed, "=") {
 			return suggest(completeFiles)
@@ -31,18 +27,6 @@ func (p *position) flagValues(flag cli.Flag, typed string) []suggestion {
 			starts = append(starts, format+"=")
 		}
 		return suggest(starts...)
-	case "candidate":
-		return suggest("error", "warn", "off")
-	case "run":
-		return suggest(evidence.RunMissing, evidence.RunAll)
-	case "ci":
-		return suggest("github", "gitlab")
-	case "contributor":
-		return suggest(contributors()...)
-	case "store":
-		return suggest(config.StoreTree, config.StoreNotes)
-	case "only":
-		return suggest(ledger.ProbeBaseTests, ledger.ProbeNewTests, ledger.ProbeMutants)
 	case "on-denial":
 		return suggest("block", "log")
 	case "change", "workflow", "step":
@@ -50,18 +34,6 @@ func (p *position) flagValues(flag cli.Flag, typed string) []suggestion {
 	}
 	placeholder, _ := describeFlag(flag)
 	return p.valuesOf(placeholder)
-}
-
-func (p *position) formats() []string {
-	switch p.path {
-	case "init":
-		return result.TestFormats()
-	case "inspect":
-		return app.InspectFormats()
-	case "export":
-		return exportFormats()
-	}
-	return report.Formats()
 }
 
 // valuesOf returns what may stand for a placeholder of the usage.

@@ -28,17 +28,7 @@ func everydayCommands(e *app.Env) []*cli.Command {
 			Usage:  msg.T("check the set-up"),
 			Action: func(c *cli.Context) error { return e.Doctor(c.Context) },
 		},
-	}
-}
-
-func changeFlag() cli.Flag {
-	return &cli.StringFlag{
-		Name: "change", Usage: msg.T("use the Change that starts with `NAME`, not the current one"),
-		Action: func(_ *cli.Context, name string) error {
-			if name == "" {
-				return msg.Errorf("--%s needs a value", "change")
-			}
-			return nil
-		},
+		probeCommand(e),
+		showCommand(e),
 	}
 }

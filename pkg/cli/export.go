@@ -40,19 +40,17 @@ func exportFormats() []string {
 	return names
 }
 
-func contributors() []string { return []string{"human", "ai", "mixed"} }
-
-func exportCommands(e *app.Env) []*cli.Command {
-	return []*cli.Command{{
+func exportCommand(e *app.Env) *cli.Command {
+	return &cli.Command{
 		Name:      "export",
 		Usage:     msg.T("write a Change's evidence in another tool's format"),
 		UsageText: "git tenon export --format in-toto",
 		ArgsUsage: "[CHANGE]",
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "format", Usage: msg.Sprintf("the `FORMAT` to write: %s", strings.Join(exportFormats(), ", "))},
+			oneOf("format", msg.Sprintf("the `FORMAT` to write: %s", strings.Join(exportFormats(), ", ")), exportFormats()...),
 			&cli.StringFlag{Name: "out", Usage: msg.T("write to `FILE`, not to standard output")},
 			&cli.StringFlag{Name: "commit", Usage: msg.T("export the evidence and the files of `REV`")},
-			&cli.StringFlag{Name: "contributor", Usage: msg.T("agent-trace: assert `WHO` wrote the lines: human, ai or mixed")},
+			oneOf("contributor", msg.T("agent-trace: assert `WHO` wrote the lines: human, ai or mixed"), "human", "ai", "mixed"),
 			&cli.StringFlag{Name: "model", Usage: msg.T("agent-trace: the `MODEL` that wrote them, as provider/name")},
 			&cli.BoolFlag{Name: "anchor", Usage: msg.T("git-notes: include the chain's anchor")},
 			&cli.BoolFlag{Name: "apply", Usage: msg.T("git-notes, trailer: write the note, or amend HEAD")},
@@ -68,16 +66,13 @@ func exportCommands(e *app.Env) []*cli.Command {
 			}
 			return x.run(e, c.Context, o)
 		},
-	}}
+	}
 }
 
 // chooseExporter returns the format asked for. It refuses a flag that the
 // format would ignore, since the user expects something of it.
 func chooseExporter(c *cli.Context) (exporter, error) {
-	format, err := choice(c, "format", exportFormats()...)
-	if err != nil {
-		return exporter{}, err
-	}
+	format := c.String("format")
 	if format == "" {
 		return exporter{}, msg.Errorf("--format is needed: one of %s", strings.Join(exportFormats(), ", "))
 	}
@@ -93,17 +88,15 @@ func chooseExporter(c *cli.Context) (exporter, error) {
 }
 
 func exportOptions(c *cli.Context) (app.ExportOptions, error) {
-	contributor, err := choice(c, "contributor", contributors()...)
 	o := app.ExportOptions{
 		Change: c.Args().First(), Out: c.String("out"), Commit: c.String("commit"),
-		Contributor: contributor, Model: c.String("model"), Apply: c.Bool("apply"), Anchor: c.Bool("anchor"),
+		Contributor: c.String("contributor"), Model: c.String("model"), Apply: c.Bool("apply"), Anchor: c.Bool("anchor"),
 	}
 	switch {
-	case err != nil:
-	case o.Model != "" && (contributor == "" || contributor == "human"):
-		err = msg.Errorf("--model needs --contributor ai or mixed")
+	case o.Model != "" && (o.Contributor == "" || o.Contributor == "human"):
+		return o, msg.Errorf("--model needs --contributor ai or mixed")
 	case utf8.RuneCountInString(o.Model) > longestModel:
-		err = msg.Errorf("--model is longer than the limit of %d characters", longestModel)
+		return o, msg.Errorf("--model is longer than the limit of %d characters", longestModel)
 	}
-	return o, err
+	return o, nil
 }

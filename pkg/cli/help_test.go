@@ -68,20 +68,24 @@ func TestHelpSpellings(t *testing.T) {
 
 func TestUsageErrors(t *testing.T) {
 	for line, want := range map[string]string{
-		"verfy":                     "unknown command \"verfy\"\nhint: did you mean `git tenon verify`?\n",
-		"frobnicate":                "unknown command \"frobnicate\"\nhint: `git tenon -h` shows the usage\n",
-		"run --froce":               "unknown flag --froce\nhint: did you mean --force?\n",
-		"run -x":                    "unknown flag -x\nhint: `git tenon run -h` shows the usage\n",
-		"run --force=maybe":         "--force takes no value\n",
-		"run --change":              "--change needs a value\n",
-		"run --change=":             "--change needs a value\n",
-		"verify --since --ci":       "--since needs a value\n",
-		"start":                     "NAME is missing\n",
-		"start a b":                 "unexpected argument \"b\"\n",
-		"verify --ci":               "--ci needs one of",
-		"verify --ci --staged":      "--ci and --staged cannot be used together\n",
-		"verify --candidate lax":    "--candidate takes one of error, warn, off, not \"lax\"\n",
-		"verify --since a --change": "--change needs a value\n",
+		"verfy":                                "unknown command \"verfy\"\nhint: did you mean `git tenon verify`?\n",
+		"frobnicate":                           "unknown command \"frobnicate\"\nhint: `git tenon -h` shows the usage\n",
+		"run --froce":                          "unknown flag --froce\nhint: did you mean --force?\n",
+		"run -x":                               "unknown flag -x\nhint: `git tenon run -h` shows the usage\n",
+		"run --force=maybe":                    "--force takes no value\n",
+		"run --change":                         "--change needs a value\n",
+		"run --change=":                        "--change needs a value\n",
+		"review acknowledge --head= --publish": "--head needs a value\n",
+		"review acknowledge --out=":            "--out needs a value\n",
+		"review reject --remote=":              "--remote needs a value\n",
+		"review --since=":                      "--since needs a value\n",
+		"verify --since --ci":                  "--since needs a value\n",
+		"start":                                "NAME is missing\n",
+		"start a b":                            "unexpected argument \"b\"\n",
+		"verify --ci":                          "--ci needs one of",
+		"verify --ci --staged":                 "--ci and --staged cannot be used together\n",
+		"verify --candidate lax":               "--candidate takes one of error, warn, off, not \"lax\"\n",
+		"verify --since a --change":            "--change needs a value\n",
 	} {
 		if code, stdout, stderr := invoke(t, strings.Fields(line)...); code != 1 || stdout != "" || !strings.HasPrefix(stderr, "git tenon: "+want) {
 			t.Errorf("%s: exit %d, output %q, errors %q", line, code, stdout, stderr)

@@ -7,10 +7,6 @@ import (
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
 )
 
-func hookCommands(e *app.Env) []*cli.Command {
-	return []*cli.Command{anchorCommand(e), hooksCommand(e), hookEntryPoints(e)}
-}
-
 func anchorCommand(e *app.Env) *cli.Command {
 	return &cli.Command{
 		Name:      "anchor",

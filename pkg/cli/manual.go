@@ -29,13 +29,17 @@ func manualCommands(e *app.Env) []*cli.Command {
 		UsageText: "git tenon " + completeCommand + " -- git-tenon verify --f",
 		ArgsUsage: "PROGRAM WORD...",
 		Action:    func(c *cli.Context) error { return printCompletions(c.Context, e, c.Args().First(), c.Args().Tail()) },
-	}, {
+	}, versionCommand(e, tenonName)}
+}
+
+func versionCommand(e *app.Env, program string) *cli.Command {
+	return &cli.Command{
 		Name:      "version",
 		Usage:     msg.T("print the version"),
-		UsageText: "git tenon version",
+		UsageText: program + " version",
 		Action: func(*cli.Context) error {
-			_, err := fmt.Fprintln(e.Stdout, "git tenon", app.Version)
+			_, err := fmt.Fprintln(e.Stdout, program, app.Version)
 			return err
 		},
-	}}
+	}
 }

@@ -9,7 +9,7 @@ import (
 
 func notesProgram(e *app.Env) *cli.Command {
 	return &cli.Command{
-		Name:      "git tenon-notes",
+		Name:      notesName,
 		Usage:     msg.T("keep the anchors and statements in refs/notes/tenon in step between clones"),
 		UsageText: "git tenon-notes fetch && git tenon-notes list",
 		Subcommands: []*cli.Command{
@@ -54,15 +54,7 @@ func notesProgram(e *app.Env) *cli.Command {
 				Flags:     []cli.Flag{&cli.BoolFlag{Name: "dry-run", Usage: msg.T("only say what would be removed")}},
 				Action:    func(c *cli.Context) error { return e.NotesPrune(c.Context, c.Bool("dry-run")) },
 			},
-			{
-				Name:      "version",
-				Usage:     msg.T("print the version"),
-				UsageText: "git tenon-notes version",
-				Action: func(*cli.Context) error {
-					_, err := e.Stdout.Write([]byte("git tenon-notes " + app.Version + "\n"))
-					return err
-				},
-			},
+			versionCommand(e, notesName),
 		},
 	}
 }

@@ -48,16 +48,16 @@ func reviewCommand(e *app.Env) *cli.Command {
 
 func diffFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "head", Usage: msg.T("review the diff of commit `REV`, without checking it out")},
-		&cli.StringFlag{Name: "since", Usage: msg.T("judge what head adds to `REF`")},
+		nonEmpty("head", msg.T("review the diff of commit `REV`, without checking it out")),
+		sinceFlag(),
 	}
 }
 
 func statementFlags() []cli.Flag {
 	return slices.Concat(diffFlags(), []cli.Flag{
 		&cli.BoolFlag{Name: "publish", Usage: msg.T("push it to the remote's notes")},
-		&cli.StringFlag{Name: "remote", Usage: msg.T("publish to `REMOTE`, not to that of the base")},
-		&cli.StringFlag{Name: "out", Usage: msg.T("write it to `FILE`, as text to paste into a comment")},
+		nonEmpty("remote", msg.T("publish to `REMOTE`, not to that of the base")),
+		nonEmpty("out", msg.T("write it to `FILE`, as text to paste into a comment")),
 		&cli.StringSliceFlag{Name: "approval", Usage: msg.T("a `FILE` with earlier reviews that travelled as text")},
 		&cli.BoolFlag{Name: "yes", Usage: msg.T("do not ask on the terminal")},
 	})

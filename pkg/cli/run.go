@@ -17,10 +17,11 @@ func runCommand(e *app.Env) *cli.Command {
 			&cli.BoolFlag{Name: "force", Usage: msg.T("also run suites that are fresh or unaffected")},
 			&cli.BoolFlag{Name: "no-probe", Usage: msg.T("leave the probes for later")},
 			&cli.StringFlag{Name: "jobs", Usage: msg.T("run up to `N` suites and shards side by side")},
+			// A matrix gives an empty --env or --shard for none.
 			&cli.StringFlag{Name: "env", Usage: msg.T("record the runs as those of the environment `NAME`")},
 			&cli.StringFlag{Name: "shard", Usage: msg.T("run only the part `I/N` of the tests")},
-			&cli.StringFlag{Name: "from", Usage: msg.T("run nothing, and record the `REPORT` that a test step wrote")},
-			&cli.StringFlag{Name: "out", Usage: msg.T("write statements to `DIR`, and leave the tree alone")},
+			nonEmpty("from", msg.T("run nothing, and record the `REPORT` that a test step wrote")),
+			nonEmpty("out", msg.T("write statements to `DIR`, and leave the tree alone")),
 			changeFlag(),
 		},
 		Action: func(c *cli.Context) error {
@@ -38,10 +39,6 @@ func runOptions(c *cli.Context) (app.RunOptions, error) {
 		Suites: c.Args().Slice(), Force: c.Bool("force"), NoProbe: c.Bool("no-probe"), Change: c.String("change"),
 		Env: c.String("env"), Shard: c.String("shard"), From: c.String("from"), Out: c.String("out"),
 	}
-	// A matrix gives an empty --env or --shard for none, but these two would quietly do something else.
-	if err := needValues(c, "from", "out"); err != nil {
-		return o, err
-	}
 	if c.IsSet("jobs") {
 		o.Jobs, _ = strconv.Atoi(c.String("jobs"))
 		if o.Jobs < 1 {
@@ -54,13 +51,8 @@ func runOptions(c *cli.Context) (app.RunOptions, error) {
 func matrixCommand(e *app.Env) *cli.Command {
 	return &cli.Command{
 		Name: "matrix", UsageText: "git tenon matrix --since origin/main",
-		Usage: msg.T("print the CI jobs that lack fresh evidence, as JSON"),
-		Flags: []cli.Flag{&cli.StringFlag{Name: "since", Usage: msg.T("judge what head adds to `REF`")}},
-		Action: func(c *cli.Context) error {
-			if err := needValues(c, "since"); err != nil {
-				return err
-			}
-			return e.Matrix(c.Context, c.String("since"))
-		},
+		Usage:  msg.T("print the CI jobs that lack fresh evidence, as JSON"),
+		Flags:  []cli.Flag{sinceFlag()},
+		Action: func(c *cli.Context) error { return e.Matrix(c.Context, c.String("since")) },
 	}
 }

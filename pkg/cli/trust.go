@@ -7,8 +7,8 @@ import (
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
 )
 
-func trustCommands(e *app.Env) []*cli.Command {
-	return []*cli.Command{{
+func trustCommand(e *app.Env) *cli.Command {
+	return &cli.Command{
 		Name:      "trust",
 		Usage:     msg.T("list, add and remove the keys that may sign evidence and approvals"),
 		UsageText: "git tenon trust list",
@@ -38,5 +38,5 @@ func trustCommands(e *app.Env) []*cli.Command {
 				Action:    func(c *cli.Context) error { return e.TrustRemove(c.Context, c.Args().First(), c.Args().Tail()) },
 			},
 		},
-	}}
+	}
 }

@@ -21,26 +21,26 @@ func verifyCommand(e *app.Env) *cli.Command {
 		Name: "verify", UsageText: "git tenon verify --ci --since origin/main",
 		Usage: msg.T("re-derive the verdict from the evidence"),
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "since", Usage: msg.T("judge what head adds to `REF`")},
-			&cli.StringFlag{Name: "change", Usage: msg.T("judge the Change that starts with `NAME`")},
+			sinceFlag(),
+			nonEmpty("change", msg.T("judge the Change that starts with `NAME`")),
 			&cli.BoolFlag{Name: "all-open", Usage: msg.T("judge every Change that has not landed")},
 			&cli.BoolFlag{Name: "ci", Usage: msg.T("judge the commit HEAD, not the working tree")},
 			&cli.BoolFlag{Name: "staged", Usage: msg.T("judge the index")},
-			&cli.StringFlag{Name: "head", Usage: msg.T("judge the commit `REV`")},
+			nonEmpty("head", msg.T("judge the commit `REV`")),
 			&cli.BoolFlag{Name: "landed", Usage: msg.T("judge what a push brought to the base since --since")},
-			&cli.StringFlag{Name: "step", Usage: msg.T("judge as if in step `ID` of the workflow")},
-			&cli.StringFlag{Name: "candidate", Usage: msg.T("treat a run on other files as `error|warn|off`")},
+			nonEmpty("step", msg.T("judge as if in step `ID` of the workflow")),
+			oneOf("candidate", msg.T("treat a run on other files as `error|warn|off`"), evidence.CandidateError, evidence.CandidateWarn, evidence.CandidateOff),
 			&cli.BoolFlag{Name: "require-anchor", Usage: msg.T("fail unless every chain is anchored")},
 			&cli.BoolFlag{Name: "fetch", Usage: msg.T("first fetch the base, enough history and the anchors")},
-			&cli.StringFlag{Name: "run", Usage: msg.T("run the `missing|all` suites here; this executes head's code")},
+			oneOf("run", msg.T("run the `missing|all` suites here; this executes head's code"), evidence.RunMissing, evidence.RunAll),
 			&cli.StringFlag{Name: "sample", Usage: msg.T("turn --run missing into all on `PERCENT` of invocations")},
 			&cli.StringSliceFlag{Name: "with", Usage: msg.T("vouch for the runs whose statements are in `DIR`; may be repeated")},
 			&cli.StringSliceFlag{Name: "approval", Usage: msg.T("take the approvals and rejections in `FILE`; may be repeated")},
-			&cli.StringFlag{Name: "approved-by", Usage: msg.T("vouch that `WHO` approved this very commit")},
-			&cli.StringFlag{Name: "format", Usage: msg.T("report as `text|json|sarif|markdown|codequality|html`")},
-			&cli.StringFlag{Name: "out", Usage: msg.T("write the report to `FILE`, and the text to standard output")},
+			nonEmpty("approved-by", msg.T("vouch that `WHO` approved this very commit")),
+			oneOf("format", msg.T("report as `text|json|sarif|markdown|codequality|html`"), report.Formats()...),
+			nonEmpty("out", msg.T("write the report to `FILE`, and the text to standard output")),
 			&cli.StringSliceFlag{Name: "also", Usage: msg.T("write another report, as `FORMAT=FILE`; may be repeated")},
-			&cli.StringFlag{Name: "expect-version", Usage: msg.T("refuse to judge unless this is version `V`")},
+			nonEmpty("expect-version", msg.T("refuse to judge unless this is version `V`")),
 		},
 		Action: func(c *cli.Context) error {
 			o, err := verifyOptions(c)
@@ -57,13 +57,11 @@ func verifyOptions(c *cli.Context) (app.VerifyOptions, error) {
 		Selection: branch.Selection{
 			Since: c.String("since"), Change: c.String("change"), AllOpen: c.Bool("all-open"), Head: c.String("head"), Staged: c.Bool("staged"),
 		},
-		Options: finding.Options{Step: c.String("step"), RequireAnchor: c.Bool("require-anchor"), Landed: c.Bool("landed")},
-		With:    c.StringSlice("with"), Approvals: c.StringSlice("approval"), ApprovedBy: c.String("approved-by"),
+		Options: finding.Options{
+			Step: c.String("step"), Candidate: c.String("candidate"), Run: c.String("run"), RequireAnchor: c.Bool("require-anchor"), Landed: c.Bool("landed"),
+		},
+		With: c.StringSlice("with"), Approvals: c.StringSlice("approval"), ApprovedBy: c.String("approved-by"),
 		Fetch: c.Bool("fetch"), ExpectVersion: c.String("expect-version"),
-	}
-	// An unset variable in a CI job must not quietly choose another base or head.
-	if err := needValues(c, "since", "change", "head", "step", "out", "expect-version", "approved-by"); err != nil {
-		return o, err
 	}
 	if err := atMostOne(c, "since", "change", "all-open"); err != nil {
 		return o, err
@@ -80,28 +78,11 @@ func verifyOptions(c *cli.Context) (app.VerifyOptions, error) {
 			return o, msg.Hint(msg.Errorf("--ci needs one of --since, --change and --all-open"), "for a pull request: --since origin/main")
 		}
 	}
-	var err error
-	o.Candidate, err = choice(c, "candidate", evidence.CandidateError, evidence.CandidateWarn, evidence.CandidateOff)
-	if err != nil {
-		return o, err
-	}
-	o.Run, err = choice(c, "run", evidence.RunMissing, evidence.RunAll)
-	if err != nil {
-		return o, err
-	}
 	if err := readSample(c, &o); err != nil {
 		return o, err
 	}
-	err = readOutputs(c, &o)
+	err := readOutputs(c, &o)
 	return o, err
-}
-
-func atMostOne(c *cli.Context, flags ...string) error {
-	given := slices.DeleteFunc(flags, func(name string) bool { return !c.IsSet(name) })
-	if len(given) > 1 {
-		return msg.Errorf("--%s and --%s cannot be used together", given[0], given[1])
-	}
-	return nil
 }
 
 func readSample(c *cli.Context, o *app.VerifyOptions) (err error) {
@@ -119,8 +100,7 @@ func readSample(c *cli.Context, o *app.VerifyOptions) (err error) {
 }
 
 func readOutputs(c *cli.Context, o *app.VerifyOptions) error {
-	format, err := choice(c, "format", report.Formats()...)
-	o.Format = cmp.Or(format, "text")
+	o.Format = cmp.Or(c.String("format"), "text")
 	if c.IsSet("out") && c.String("out") != "-" {
 		o.Files, o.Format = []app.Output{{Format: o.Format, Path: c.String("out")}}, "text"
 	}
@@ -131,5 +111,5 @@ func readOutputs(c *cli.Context, o *app.VerifyOptions) error {
 		}
 		o.Files = append(o.Files, app.Output{Format: format, Path: path})
 	}
-	return err
+	return nil
 }

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"cmp"
+
 	"github.com/urfave/cli/v2"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/agent"
@@ -9,8 +11,8 @@ import (
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
 )
 
-func warrantCommands(e *app.Env) []*cli.Command {
-	return []*cli.Command{{
+func warrantCommand(e *app.Env) *cli.Command {
+	return &cli.Command{
 		Name:      "warrant",
 		Usage:     msg.T("show or manage what a coding agent may do"),
 		UsageText: "git tenon warrant init && git tenon warrant install claude",
@@ -71,10 +73,10 @@ func warrantCommands(e *app.Env) []*cli.Command {
 			Usage:     msg.T("say whether a call would pass, without logging it"),
 			UsageText: `git tenon warrant check shell '{"command": "go test ./..."}'`,
 			ArgsUsage: "TOOL [ARGS_JSON]",
-			Flags:     settingFlags(hostFlag(agent.Generic)),
-			Action: withHost(func(c *cli.Context, host string) error {
-				return e.WarrantCheck(c.Context, host, c.Args().First(), c.Args().Get(1), warrantOptions(c))
-			}),
+			Flags:     settingFlags(hostFlag()),
+			Action: func(c *cli.Context) error {
+				return e.WarrantCheck(c.Context, cmp.Or(c.String("host"), agent.Generic), c.Args().First(), c.Args().Get(1), warrantOptions(c))
+			},
 		}, {
 			Name:      "audit",
 			Usage:     msg.T("list the logged decisions"),
@@ -97,20 +99,20 @@ func warrantCommands(e *app.Env) []*cli.Command {
 			Name:      "hook",
 			Usage:     msg.T("decide and log the tool call on standard input"),
 			UsageText: `echo '{"tool": "fs.read", "arguments": {"path": "README.md"}}' | git tenon warrant hook --host generic`,
-			Flags:     settingFlags(hostFlag(""), projectFlag(), userHookFlag()),
+			Flags:     settingFlags(hookHostFlag(), projectFlag(), userHookFlag()),
 			Action:    func(c *cli.Context) error { return e.WarrantHook(c.Context, c.String("host"), warrantOptions(c)) },
 		}, {
 			Name:      "stop",
 			Usage:     msg.T("send an agent back to work while verify has errors that it can mend"),
 			UsageText: "git tenon warrant stop --host generic </dev/null",
-			Flags:     []cli.Flag{hostFlag(""), projectFlag(), userHookFlag()},
+			Flags:     []cli.Flag{hookHostFlag(), projectFlag(), userHookFlag()},
 			Action:    func(c *cli.Context) error { return e.WarrantStop(c.Context, c.String("host"), warrantOptions(c)) },
 		}, {
 			Name:      "mcp",
 			Usage:     msg.T("serve tenuo_check, tenuo_audit and tenon_verify over MCP on standard input and output"),
 			UsageText: "git tenon warrant mcp",
-			Flags:     settingFlags(hostFlag(""), projectFlag()),
-			Action:    withHost(func(c *cli.Context, host string) error { return e.WarrantMCP(c.Context, host, warrantOptions(c)) }),
+			Flags:     settingFlags(hostFlag(), projectFlag()),
+			Action:    func(c *cli.Context) error { return e.WarrantMCP(c.Context, c.String("host"), warrantOptions(c)) },
 		}, {
 			Name:      "proxy",
 			Usage:     msg.T("start an MCP server, and hold its tool calls to the warrant"),
@@ -121,7 +123,7 @@ func warrantCommands(e *app.Env) []*cli.Command {
 				return e.WarrantProxy(c.Context, guard.Proxy{Options: warrantOptions(c), Server: c.Args().Slice(), Name: c.String("name")})
 			},
 		}},
-	}}
+	}
 }
 
 // settingFlags returns a command's own flags and those that override git config.
@@ -140,8 +142,15 @@ func keyEnvFlag() cli.Flag {
 	return &cli.StringFlag{Name: "key-env", Usage: msg.T("the `VARIABLE` that holds the HMAC key (git config tenon.keyEnv)")}
 }
 
-func hostFlag(standard string) cli.Flag {
-	return &cli.StringFlag{Name: "host", Value: standard, Usage: msg.T("speak as `HOST` does: claude, codex, cursor, gemini, copilot or generic")}
+func hostFlag() *choiceFlag {
+	return oneOf("host", msg.T("speak as `HOST` does: claude, codex, cursor, gemini, copilot or generic"), agent.Names()...)
+}
+
+// hookHostFlag leaves the check of its value to the hook, which must refuse the call by its exit code.
+func hookHostFlag() cli.Flag {
+	flag := hostFlag()
+	flag.Action = nil
+	return flag
 }
 
 func userFlag() cli.Flag {
@@ -154,16 +163,6 @@ func userHookFlag() cli.Flag {
 
 func projectFlag() cli.Flag {
 	return &cli.StringFlag{Name: "project", Usage: msg.T("use the repository at `DIR`, and start relative paths at its root")}
-}
-
-func withHost(action func(c *cli.Context, host string) error) cli.ActionFunc {
-	return func(c *cli.Context) error {
-		host, err := choice(c, "host", agent.Names()...)
-		if err != nil {
-			return err
-		}
-		return action(c, host)
-	}
 }
 
 func warrantOptions(c *cli.Context) guard.Options {

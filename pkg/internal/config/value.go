@@ -113,11 +113,20 @@ func (v value) duration(fallback time.Duration) time.Duration {
 		return fallback
 	}
 	text, _ := v.raw.(string)
-	length, err := time.ParseDuration(strings.ReplaceAll(text, " ", ""))
-	if err != nil || length <= 0 {
-		v.fail(msg.Errorf(`%s must be a length of time with its unit, such as "90s", "15m" or "1h30m"`, v.key))
+	length, err := ParseDuration(v.key, text)
+	if err != nil {
+		v.fail(err)
 	}
 	return length
+}
+
+// ParseDuration reads the length of time that a key or a flag was given.
+func ParseDuration(name, text string) (time.Duration, error) {
+	length, err := time.ParseDuration(strings.ReplaceAll(text, " ", ""))
+	if err != nil || length <= 0 {
+		return 0, msg.Errorf(`%s must be a length of time with its unit, such as "90s", "15m" or "1h30m"`, name)
+	}
+	return length, nil
 }
 
 // elements returns the members of a list, and whether v is one.
