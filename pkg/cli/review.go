@@ -16,7 +16,7 @@ func reviewCommand(e *app.Env) *cli.Command {
 				Action: action, Change: c.String("change"), Yes: c.Bool("yes"), Head: c.String("head"), Since: c.String("since"),
 				Publish: c.Bool("publish"), Remote: c.String("remote"), Out: c.String("out"), Approvals: c.StringSlice("approval"),
 			}
-			if o.Change != "" && (o.Head != "" || o.Publish || o.Out != "") {
+			if o.Change != "" && o.OutsideChain() {
 				return msg.Errorf("--change puts the approval in a chain, so it cannot be used with --head, --publish or --out")
 			}
 			return e.Review(c.Context, o)

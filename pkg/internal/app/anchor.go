@@ -11,7 +11,6 @@ import (
 	"github.com/git-tenon/git-tenon/pkg/internal/git"
 	"github.com/git-tenon/git-tenon/pkg/internal/ledger"
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
-	"github.com/git-tenon/git-tenon/pkg/internal/report"
 )
 
 // AnchorOptions are the arguments of Anchor.
@@ -108,9 +107,4 @@ func (w *workspace) needWhole(changes ...*ledger.Change) error {
 	}
 	w.advise(problems)
 	return ErrFailed
-}
-
-// advise prints findings that are not a command's result.
-func (w *workspace) advise(findings []finding.Finding) {
-	report.Findings(w.Stderr, findings, report.Options{Color: wantsColor(w.Stderr)})
 }

@@ -16,21 +16,11 @@ import (
 // measure for this machine profile. Suites with no such run are run first.
 func (e *Env) Baseline(ctx context.Context, names []string) error {
 	return e.within(ctx, func(w *workspace) error {
-		files, missing, err := w.baselines(names)
-		if err == nil && len(missing) > 0 {
-			w.clone.Unlock()
-			err = w.run(RunOptions{Suites: missing, Force: true})
-			if err == nil {
-				files, missing, err = w.baselines(names)
-			}
-		}
-		if err == nil && len(missing) > 0 {
-			err = msg.Errorf("suite %s has no fresh benchmark samples from this machine", missing[0])
-		}
-		if err == nil {
-			err = w.clone.Store.Write(files)
-		}
+		files, err := w.freshBaselines(names)
 		if err != nil {
+			return err
+		}
+		if err := w.clone.Store.Write(files); err != nil {
 			return err
 		}
 		for _, path := range slices.Sorted(maps.Keys(files)) {
@@ -38,6 +28,22 @@ func (e *Env) Baseline(ctx context.Context, names []string) error {
 		}
 		return nil
 	})
+}
+
+func (w *workspace) freshBaselines(names []string) (map[string][]byte, error) {
+	files, missing, err := w.baselines(names)
+	if err != nil || len(missing) == 0 {
+		return files, err
+	}
+	w.clone.Unlock()
+	if err := w.run(RunOptions{Suites: missing, Force: true}); err != nil {
+		return nil, err
+	}
+	files, missing, err = w.baselines(names)
+	if len(missing) > 0 {
+		return nil, msg.Errorf("suite %s has no fresh benchmark samples from this machine", missing[0])
+	}
+	return files, err
 }
 
 // baselines returns the files that fresh runs give, and the suites that lack one.

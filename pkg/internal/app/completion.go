@@ -8,6 +8,7 @@ import (
 
 	"github.com/git-tenon/git-tenon/pkg/internal/branch"
 	"github.com/git-tenon/git-tenon/pkg/internal/config"
+	"github.com/git-tenon/git-tenon/pkg/internal/git"
 	"github.com/git-tenon/git-tenon/pkg/internal/ledger"
 )
 
@@ -17,28 +18,28 @@ type Names struct{ Suites, Changes, Workflows, Steps, Events, Refs, Remotes []st
 // CompletionNames gathers what it can read, and is silent about the rest: an
 // error has no place in a half-typed line.
 func CompletionNames(ctx context.Context) (names Names) {
-	w, err := (&Env{}).open(ctx, ".")
+	repo, err := git.Open(ctx, ".")
 	if err != nil {
 		return names
 	}
-	defer w.clone.Close()
+	defer repo.Close()
 	for _, prefix := range []string{"refs/heads/", "refs/remotes/"} {
-		refs, _ := w.repo.Refs(prefix)
+		refs, _ := repo.Refs(prefix)
 		for _, ref := range refs {
 			names.Refs = append(names.Refs, strings.TrimPrefix(ref.Name, prefix))
 		}
 	}
-	remotes, _ := w.repo.Git("remote").Output()
+	remotes, _ := repo.Git("remote").Output()
 	names.Remotes = strings.Fields(string(remotes))
-	if w.repo.Root == "" {
+	if repo.Root == "" {
 		return names
 	}
-	names.Changes, _ = ledger.IDs(ledger.OnDisk(w.repo.Root))
-	data, _ := branch.ReadFile(w.repo, config.CatalogPath)
+	names.Changes, _ = ledger.IDs(ledger.OnDisk(repo.Root))
+	data, _ := branch.ReadFile(repo, config.CatalogPath)
 	if catalog, err := config.ParseCatalog(data); err == nil {
 		names.Suites = catalog.Names()
 	}
-	data, _ = branch.ReadFile(w.repo, config.PolicyPath)
+	data, _ = branch.ReadFile(repo, config.PolicyPath)
 	if policy, err := config.ParsePolicy(data); err == nil {
 		names.addWorkflows(policy)
 	}

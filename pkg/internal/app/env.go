@@ -39,6 +39,8 @@ func (e *Env) note(format string, args ...any) {
 	fmt.Fprintln(e.Stderr, msg.Clean(msg.Sprintf(format, args...)))
 }
 
+func (e *Env) noteLine(line string) { e.note("%s", line) }
+
 // noteHints prints the hints of an error that does not end the command.
 func (e *Env) noteHints(err error) {
 	for _, hint := range msg.Hints(err) {
@@ -52,7 +54,18 @@ func isTerminal(stream any) bool {
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
+// isLive reports whether w is a terminal that can redraw a line.
+func isLive(w io.Writer) bool { return isTerminal(w) && os.Getenv("TERM") != "dumb" }
+
 // wantsColor reports whether output to w may be coloured.
-func wantsColor(w io.Writer) bool {
-	return isTerminal(w) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"
+func wantsColor(w io.Writer) bool { return isLive(w) && os.Getenv("NO_COLOR") == "" }
+
+// emit writes to a file, or to standard output for "" and "-".
+func emit(stdout io.Writer, out string, data []byte) error {
+	if out != "" && out != "-" {
+		// A rename would not do, since CI systems hand us pipes and files that they hold open.
+		return os.WriteFile(out, data, 0o666)
+	}
+	_, err := stdout.Write(data)
+	return err
 }

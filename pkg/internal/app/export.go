@@ -3,8 +3,6 @@ package app
 import (
 	"cmp"
 	"context"
-	"io"
-	"os"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/anchor"
 	"github.com/git-tenon/git-tenon/pkg/internal/branch"
@@ -59,7 +57,7 @@ func (e *Env) exportWith(ctx context.Context, o ExportOptions, translate func(ex
 		if err != nil {
 			return err
 		}
-		return w.emit(o.Out, data)
+		return w.writeExport(o.Out, data)
 	})
 }
 
@@ -73,6 +71,13 @@ func (w *workspace) exportSource(o ExportOptions) (export.Source, error) {
 		w.note("this branch adds no Change, so this is the last one in its history: %s", source.Change.ID)
 	}
 	return source, w.needWhole(source.Change)
+}
+
+func (w *workspace) writeExport(out string, data []byte) error {
+	if err := emit(w.Stdout, out, data); err != nil {
+		return msg.Errorf("cannot write the export: %w", err)
+	}
+	return nil
 }
 
 // ExportNotes writes a Change's note, and with Apply attaches it to the commit.
@@ -92,7 +97,7 @@ func (e *Env) ExportNotes(ctx context.Context, o ExportOptions) error {
 		if err != nil {
 			return err
 		}
-		return w.emit(o.Out, anchor.NoteText(anchors, o.Anchor))
+		return w.writeExport(o.Out, anchor.NoteText(anchors, o.Anchor))
 	})
 }
 
@@ -108,20 +113,4 @@ func (w *workspace) changeToAttach(o ExportOptions) (*ledger.Change, git.ID, err
 	}
 	change, err := source.InTree()
 	return change, source.Commit, err
-}
-
-func (w *workspace) emit(out string, data []byte) error {
-	if err := emit(w.Stdout, out, data); err != nil {
-		return msg.Errorf("cannot write the export: %w", err)
-	}
-	return nil
-}
-
-// emit writes to a file, or to standard output for "" and "-".
-func emit(stdout io.Writer, out string, data []byte) error {
-	if out != "" && out != "-" {
-		return os.WriteFile(out, data, 0o666)
-	}
-	_, err := stdout.Write(data)
-	return err
 }

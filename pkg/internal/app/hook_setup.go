@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -138,4 +139,12 @@ func (w *workspace) setupProblems(setup *hook.Setup) []error {
 			"run `git tenon hooks uninstall && git lfs install && git tenon hooks install`"))
 	}
 	return problems
+}
+
+// shorten returns a path relative to root if it lies beneath it.
+func shorten(root, path string) string {
+	if relative, err := filepath.Rel(root, path); err == nil && filepath.IsLocal(relative) {
+		return relative
+	}
+	return path
 }

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/git-tenon/git-tenon/pkg/internal/finding"
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
 	"github.com/git-tenon/git-tenon/pkg/internal/result"
 )
@@ -21,30 +22,38 @@ func InspectFormats() []string {
 
 // Inspect prints what a report parses to. The file "-" is standard input.
 func (e *Env) Inspect(format, file string, asJSON bool) error {
-	inspect := e.inspectTests
-	if slices.Contains(result.CoverageFormats(), format) {
-		inspect = e.inspectCoverage
-	} else if result.GivesMetrics(format) {
-		inspect = e.inspectMetrics
-	} else if slices.Contains(result.BenchmarkFormats(), format) {
-		inspect = e.inspectBenchmarks
-	}
-	var err error
-	if file == "-" {
-		file, err = msg.T("standard input"), inspect(format, e.Stdin, asJSON)
-	} else if report, failure := os.Open(file); failure != nil {
-		err = failure
-	} else {
-		defer report.Close()
-		err = inspect(format, report, asJSON)
-	}
+	err := e.inspect(format, file, asJSON)
 	if err == nil {
 		return nil
 	}
-	if onPath := new(fs.PathError); errors.As(err, &onPath) {
+	if onPath, ok := errors.AsType[*fs.PathError](err); ok {
 		err = onPath.Err // the message names the file already
 	}
+	if file == "-" {
+		file = msg.T("standard input")
+	}
 	return msg.Errorf("cannot read %s as %s: %w", file, format, err)
+}
+
+func (e *Env) inspect(format, file string, asJSON bool) error {
+	report := e.Stdin
+	if file != "-" {
+		opened, err := os.Open(file)
+		if err != nil {
+			return err
+		}
+		defer opened.Close()
+		report = opened
+	}
+	switch {
+	case slices.Contains(result.CoverageFormats(), format):
+		return e.inspectCoverage(format, report, asJSON)
+	case result.GivesMetrics(format):
+		return e.inspectMetrics(format, report, asJSON)
+	case slices.Contains(result.BenchmarkFormats(), format):
+		return e.inspectBenchmarks(format, report, asJSON)
+	}
+	return e.inspectTests(format, report, asJSON)
 }
 
 func (e *Env) inspectTests(format string, report io.Reader, asJSON bool) error {
@@ -77,10 +86,7 @@ func (e *Env) inspectCoverage(format string, report io.Reader, asJSON bool) erro
 	percent := float64(1000*c.Covered/max(c.Total, 1)) / 10
 	switch {
 	case asJSON:
-		return json.NewEncoder(e.Stdout).Encode(struct {
-			Covered int `json:"covered"`
-			Total   int `json:"total"`
-		}{c.Covered, c.Total})
+		return json.NewEncoder(e.Stdout).Encode(finding.Ratio{Covered: c.Covered, Total: c.Total})
 	case format == "gocover":
 		e.say("%d of %d statements covered (%.1f%%)", c.Covered, c.Total, percent)
 	default:

@@ -23,7 +23,7 @@ func (e *Env) Integrity(ctx context.Context, since string) error {
 			w.say("no sign of weakened tests since %s", s.Base.Name)
 		}
 		for _, suite := range s.Verdict.Suites {
-			if suite.State != finding.SuitePassed && suite.State != finding.SuiteUnaffected {
+			if !suite.State.Settled() {
 				w.note("the cases of suite %s are known only after a fresh, passing `git tenon run`", suite.Suite)
 			}
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/git-tenon/git-tenon/pkg/internal/anchor"
 	"github.com/git-tenon/git-tenon/pkg/internal/branch"
+	"github.com/git-tenon/git-tenon/pkg/internal/evidence"
 	"github.com/git-tenon/git-tenon/pkg/internal/finding"
 	"github.com/git-tenon/git-tenon/pkg/internal/ledger"
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
@@ -48,7 +49,7 @@ func (e *Env) Log(ctx context.Context, name string, all bool) error {
 
 // onBranch returns the Changes and the statements of the branch's diff, and the user's earlier runs on the branch.
 func (w *workspace) onBranch() ([]*ledger.Change, anchor.Found, error) {
-	s, err := w.verify(VerifyOptions{Selection: branch.Selection{Head: branch.DefaultRev(w.repo)}})
+	s, err := w.judge(branch.Selection{Head: branch.DefaultRev(w.repo)}, evidence.Request{})
 	if err != nil {
 		return nil, anchor.Found{}, err
 	}

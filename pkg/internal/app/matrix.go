@@ -19,16 +19,7 @@ type matrixJob struct {
 // Matrix prints the jobs that lack fresh evidence.
 func (e *Env) Matrix(ctx context.Context, since string) error {
 	return e.within(ctx, func(w *workspace) error {
-		var request evidence.Request
-		want := branch.Selection{Since: since}
-		if w.repo.Root == "" {
-			want.Head = "HEAD"
-		}
-		h, b, err := w.clone.Select(want, &request)
-		if err != nil {
-			return err
-		}
-		s, err := w.clone.Judge(h, b, request)
+		s, err := w.judge(branch.Selection{Since: since, Head: branch.DefaultRev(w.repo)}, evidence.Request{})
 		if err != nil {
 			return err
 		}

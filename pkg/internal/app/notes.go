@@ -7,6 +7,7 @@ import (
 
 	"github.com/git-tenon/git-tenon/pkg/internal/anchor"
 	"github.com/git-tenon/git-tenon/pkg/internal/branch"
+	"github.com/git-tenon/git-tenon/pkg/internal/evidence"
 	"github.com/git-tenon/git-tenon/pkg/internal/git"
 	"github.com/git-tenon/git-tenon/pkg/internal/ledger"
 	"github.com/git-tenon/git-tenon/pkg/internal/lines"
@@ -100,7 +101,7 @@ func (w *workspace) statementsOn(commit git.ID) ([]*ledger.Statement, error) {
 	if err != nil || !some {
 		return nil, err
 	}
-	s, err := w.verify(VerifyOptions{Selection: branch.Selection{Head: string(commit)}})
+	s, err := w.judge(branch.Selection{Head: string(commit)}, evidence.Request{})
 	if err != nil {
 		return nil, err
 	}

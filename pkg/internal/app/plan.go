@@ -3,6 +3,7 @@ package app
 import (
 	"context"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,7 +23,7 @@ const (
 	PlanScenario
 )
 
-// editPlan changes the plan of a Change, and seals the result.
+// editPlan changes the plan of a Change, and seals the result. With no edit, it seals the file as it is.
 func (e *Env) editPlan(ctx context.Context, name string, edit func(*workspace, *config.Plan) error) error {
 	return e.within(ctx, func(w *workspace) error {
 		var plan *config.Plan
@@ -176,4 +177,16 @@ func (w *workspace) printPlan(plan *config.Plan) {
 	for _, scenario := range plan.Scenarios {
 		w.say("scenario  %s: %s", scenario.Name, strings.Join(scenario.Cases, ", "))
 	}
+}
+
+// rootRelative turns a path that the user typed into the repository's form.
+func (w *workspace) rootRelative(typed string) (string, error) {
+	name := path.Join(w.repo.Prefix, typed)
+	if filepath.IsAbs(typed) {
+		name, _ = filepath.Rel(w.repo.Root, typed)
+	}
+	if !filepath.IsLocal(name) || name == "." {
+		return "", msg.Errorf("%s is not a file in the repository", typed)
+	}
+	return name, nil
 }

@@ -2,9 +2,7 @@ package app
 
 import (
 	"context"
-	"os"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/branch"
@@ -42,7 +40,7 @@ func (w *workspace) probe(o ProbeOptions) error {
 	}
 	made, stopped := probe.Run(w.ctx, w.repo, s.Evidence, probe.Request{
 		Suites: o.Suites, Unasked: true, Retry: true,
-		Options: probe.Options{Only: o.Only, Budget: o.Budget, Progress: w.Stderr, Live: isTerminal(w.Stderr) && os.Getenv("TERM") != "dumb"},
+		Options: probe.Options{Only: o.Only, Budget: o.Budget, Progress: w.Stderr, Live: isLive(w.Stderr)},
 	})
 	if err := keeper.KeepProbes(made); err != nil {
 		return err
@@ -59,7 +57,8 @@ func (w *workspace) probe(o ProbeOptions) error {
 	if len(s.Verdict.Probes)+len(s.Verdict.Having(finding.ProbeCodes()...)) == 0 {
 		w.say("nothing to probe: the branch changes no code")
 	}
-	w.showProbes(s)
+	w.showProbes(s.Verdict.Probes)
+	w.show(s.Verdict.Having(finding.ProbeCodes()...))
 	if o.Show {
 		if err := w.showSurvivors(s, o.Suites); err != nil {
 			return err
@@ -80,14 +79,12 @@ func (w *workspace) surveyToProbe(names []string) (*branch.State, error) {
 	if err := branch.Obstacle(s.Verdict.Needing(finding.SetUp)); err != nil {
 		return nil, err
 	}
-	for _, name := range names {
-		if s.Evidence.Catalog.Suite(name) == nil {
-			return nil, msg.Hint(msg.Errorf("the catalog has no suite %q", name), "it has %s", strings.Join(s.Evidence.Catalog.Names(), ", "))
-		}
+	if _, err := s.Chosen(names); len(names) > 0 && err != nil {
+		return nil, err
 	}
 	for _, suite := range s.Verdict.Suites {
 		isChosen := len(names) == 0 || slices.Contains(names, suite.Suite)
-		if isChosen && suite.State != finding.SuitePassed && suite.State != finding.SuiteUnaffected {
+		if isChosen && !suite.State.Settled() {
 			return nil, msg.Hint(msg.Errorf("suite %s has not passed on these files, so it cannot be probed", suite.Suite), "run `git tenon run`")
 		}
 	}

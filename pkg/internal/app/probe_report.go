@@ -12,14 +12,13 @@ import (
 	"github.com/git-tenon/git-tenon/pkg/internal/verify"
 )
 
-// showProbes says what the probes have shown and found.
-func (w *workspace) showProbes(s *branch.State) {
-	for _, probes := range s.Verdict.Probes {
+// showProbes says what the probes have shown.
+func (w *workspace) showProbes(all []finding.Probes) {
+	for _, probes := range all {
 		if shown := verify.ShownBy(probes); shown != "" {
 			w.say("probes of %s: %s", probes.Suite, shown)
 		}
 	}
-	w.show(s.Verdict.Having(finding.ProbeCodes()...))
 }
 
 func (w *workspace) showSurvivors(s *branch.State, names []string) error {

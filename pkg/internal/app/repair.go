@@ -30,5 +30,3 @@ func (e *Env) Repair(ctx context.Context) error {
 func (w *workspace) mender() repair.Mender {
 	return repair.Mender{Clone: w.clone, Say: func(line string) { w.say("%s", line) }, Note: w.noteLine}
 }
-
-func (e *Env) noteLine(line string) { e.note("%s", line) }

@@ -37,10 +37,13 @@ const (
 	ReviewReject      = ledger.ReviewRejection
 )
 
+// OutsideChain reports whether the options ask for a statement, not for an entry in a chain.
+func (o ReviewOptions) OutsideChain() bool { return o.Head != "" || o.Publish || o.Out != "" }
+
 // Review shows what awaits an approval, and records a request for one, the approval or its withdrawal.
 func (e *Env) Review(ctx context.Context, o ReviewOptions) error {
 	return e.within(ctx, func(w *workspace) error {
-		if o.Action == ReviewReject || (o.Action != "" && (o.Head != "" || o.Publish || o.Out != "")) {
+		if o.Action == ReviewReject || (o.Action != "" && o.OutsideChain()) {
 			return w.reviewDiff(o)
 		}
 		s, err := w.surveyToReview(o, nil)
@@ -74,12 +77,7 @@ func (e *Env) Review(ctx context.Context, o ReviewOptions) error {
 }
 
 func (w *workspace) surveyToReview(o ReviewOptions, earlier []*ledger.Statement) (*branch.State, error) {
-	request := evidence.Request{Approvals: earlier}
-	h, b, err := w.clone.Select(branch.Selection{Head: o.Head, Since: o.Since}, &request)
-	if err != nil {
-		return nil, err
-	}
-	s, err := w.clone.Judge(h, b, request)
+	s, err := w.judge(branch.Selection{Head: o.Head, Since: o.Since}, evidence.Request{Approvals: earlier})
 	if err != nil {
 		return nil, err
 	}

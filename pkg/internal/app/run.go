@@ -139,9 +139,11 @@ func (w *workspace) surveyToRun(keeper *branch.Keeper, wish branch.Wish, change 
 	if err != nil {
 		return nil, err
 	}
-	due, err := s.Due(wish)
-	if err == nil && change == "" {
+	var due []*config.Suite
+	if change == "" {
 		s, due, err = w.clone.AdvanceToRun(s, wish)
+	} else {
+		due, err = s.Due(wish)
 	}
 	if err != nil {
 		return nil, err
@@ -159,7 +161,7 @@ func (w *workspace) surveyToRun(keeper *branch.Keeper, wish branch.Wish, change 
 
 // recordOptions says how the jobs are run. Reports from elsewhere are taken out of the keeper's state.
 func (w *workspace) recordOptions(keeper *branch.Keeper, due []*config.Suite, o RunOptions) (record.Options, error) {
-	options := record.Options{Jobs: o.Jobs, Out: o.Out, Progress: w.Stderr, Live: isTerminal(w.Stderr) && os.Getenv("TERM") != "dumb"}
+	options := record.Options{Jobs: o.Jobs, Out: o.Out, Progress: w.Stderr, Live: isLive(w.Stderr)}
 	var err error
 	if o.From != "" {
 		if len(due) != 1 {

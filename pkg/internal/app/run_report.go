@@ -9,7 +9,6 @@ import (
 	"github.com/git-tenon/git-tenon/pkg/internal/ledger"
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
 	"github.com/git-tenon/git-tenon/pkg/internal/record"
-	"github.com/git-tenon/git-tenon/pkg/internal/verify"
 )
 
 // reportRuns says where each suite stands now, by the same judge as verify. It fails if a suite did.
@@ -21,11 +20,7 @@ func (w *workspace) reportRuns(s *branch.State, keeper *branch.Keeper, site *rec
 			w.say("what failed in suite %s is listed in %s", suite.Suite, config.KnownFailuresPath)
 		}
 	}
-	for _, probes := range result.Probes {
-		if shown := verify.ShownBy(probes); shown != "" {
-			w.say("probes of %s: %s", probes.Suite, shown)
-		}
-	}
+	w.showProbes(result.Probes)
 	w.show(result.Advice)
 	if !result.Failed && len(result.Findings) > 0 {
 		w.say("no suite failed, but `git tenon verify` will fail until this is mended:")

@@ -10,6 +10,7 @@ import (
 	"runtime"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/branch"
+	"github.com/git-tenon/git-tenon/pkg/internal/evidence"
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
 	"github.com/git-tenon/git-tenon/pkg/internal/report"
 )
@@ -17,7 +18,7 @@ import (
 // Show writes the reviewer's page, prints its path, and opens it in the browser.
 func (e *Env) Show(ctx context.Context, selection branch.Selection) error {
 	return e.within(ctx, func(w *workspace) error {
-		s, err := w.verify(VerifyOptions{Selection: selection})
+		s, err := w.judge(selection, evidence.Request{})
 		if err != nil {
 			return err
 		}

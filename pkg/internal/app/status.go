@@ -80,7 +80,7 @@ func (w *workspace) printSomeSuites(suites []finding.Suite) {
 	})
 	w.printSuites(suites[:mostSuites-1])
 	rest := suites[mostSuites-1:]
-	if rest[0].State == finding.SuitePassed || rest[0].State == finding.SuiteUnaffected {
+	if rest[0].State.Settled() {
 		w.say("  and %d more suites, all fresh or unaffected", len(rest))
 	} else {
 		w.say("  and %d more suites; `git tenon verify` lists them", len(rest))

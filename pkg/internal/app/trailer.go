@@ -10,8 +10,9 @@ import (
 // ExportTrailer writes a Change's trailers, and with Apply amends them into HEAD.
 func (e *Env) ExportTrailer(ctx context.Context, o ExportOptions) error {
 	return e.within(ctx, func(w *workspace) error {
+		hooks := w.hooks(hook.PostCommit)
 		if o.Apply {
-			if err := w.hooks(hook.PostCommit).MayAmend(o.Commit); err != nil {
+			if err := hooks.MayAmend(o.Commit); err != nil {
 				return err
 			}
 		}
@@ -19,12 +20,12 @@ func (e *Env) ExportTrailer(ctx context.Context, o ExportOptions) error {
 		if err != nil {
 			return err
 		}
-		trailers := w.hooks(hook.PostCommit).TrailersOf(change)
+		trailers := hooks.TrailersOf(change)
 		if o.Apply {
-			if _, err := w.hooks(hook.PostCommit).AmendTrailers(commit, trailers); err != nil {
+			if _, err := hooks.AmendTrailers(commit, trailers); err != nil {
 				return err
 			}
 		}
-		return w.emit(o.Out, []byte(strings.Join(trailers, "\n")+"\n"))
+		return w.writeExport(o.Out, []byte(strings.Join(trailers, "\n")+"\n"))
 	})
 }

@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/config"
-	"github.com/git-tenon/git-tenon/pkg/internal/git"
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
 	"github.com/git-tenon/git-tenon/pkg/internal/signer"
 )
@@ -88,24 +87,21 @@ func (e *Env) TrustRemove(ctx context.Context, principal string, keys []string) 
 
 // TrustList shows the working tree's allowed_signers.
 func (e *Env) TrustList(ctx context.Context) error {
-	repo, err := git.Open(ctx, ".")
-	if err != nil {
-		return err
-	}
-	defer repo.Close()
-	list, err := signer.ReadList(repo)
-	if err != nil {
-		return err
-	}
-	e.noteVoidLines(list)
-	if len(list.Lines()) == 0 {
-		e.note("no keys are listed; `git tenon trust add PRINCIPAL KEY.pub` adds one")
-	}
-	table := msg.NewTable(e.Stdout, 2)
-	for _, line := range list.Lines() {
-		fmt.Fprintln(table, strings.Join(describeSigner(line, e.Now()), "\t"))
-	}
-	return table.Flush()
+	return e.within(ctx, func(w *workspace) error {
+		list, err := signer.ReadList(w.repo)
+		if err != nil {
+			return err
+		}
+		e.noteVoidLines(list)
+		if len(list.Lines()) == 0 {
+			e.note("no keys are listed; `git tenon trust add PRINCIPAL KEY.pub` adds one")
+		}
+		table := msg.NewTable(e.Stdout, 2)
+		for _, line := range list.Lines() {
+			fmt.Fprintln(table, strings.Join(describeSigner(line, e.Now()), "\t"))
+		}
+		return table.Flush()
+	})
 }
 
 // describeSigner returns the columns of one line of the list.
@@ -138,12 +134,10 @@ func (e *Env) noteSignersProtected() {
 }
 
 func (e *Env) editSigners(ctx context.Context, edit func([]byte) ([]byte, error)) (list *signer.List, changed bool, err error) {
-	repo, err := git.Open(ctx, ".")
-	if err != nil {
-		return nil, false, err
-	}
-	defer repo.Close()
-	list, changed, err = signer.EditList(ctx, repo, edit)
+	err = e.within(ctx, func(w *workspace) error {
+		list, changed, err = signer.EditList(ctx, w.repo, edit)
+		return err
+	})
 	e.noteVoidLines(list)
 	return list, changed, err
 }

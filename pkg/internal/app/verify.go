@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"io"
 	"os"
 	"strings"
 
@@ -14,9 +13,9 @@ import (
 	"github.com/git-tenon/git-tenon/pkg/internal/finding"
 	"github.com/git-tenon/git-tenon/pkg/internal/ledger"
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
+	"github.com/git-tenon/git-tenon/pkg/internal/record"
 	"github.com/git-tenon/git-tenon/pkg/internal/report"
 	"github.com/git-tenon/git-tenon/pkg/internal/rerun"
-	"github.com/git-tenon/git-tenon/pkg/internal/verify"
 )
 
 // VerifyOptions are the arguments of Verify.
@@ -66,12 +65,8 @@ func (w *workspace) verify(o VerifyOptions) (*branch.State, error) {
 		return nil, err
 	}
 	request.Options.Run = rerun.Sample(o.Run, o.Sample)
-	h, b, err := w.clone.Select(o.Selection, &request)
-	if err != nil {
-		return nil, err
-	}
-	s, err := w.clone.Judge(h, b, request)
-	if err == nil && h.Snapshot != nil {
+	s, err := w.judge(o.Selection, request)
+	if err == nil && s.Head.Snapshot != nil {
 		s, err = w.clone.WithoutStatements(s, o.With)
 	}
 	if err == nil && o.Fetch && !s.Verdict.Summary.Pass && w.repo.Shallow() {
@@ -80,7 +75,7 @@ func (w *workspace) verify(o VerifyOptions) (*branch.State, error) {
 	if err != nil || o.Run == "" {
 		return s, err
 	}
-	verifier := rerun.Verifier{Clone: w.clone, Env: os.Getenv("TENON_ENV"), Progress: w.Stderr, Live: isTerminal(w.Stderr) && os.Getenv("TERM") != "dumb"}
+	verifier := rerun.Verifier{Clone: w.clone, Env: os.Getenv(record.EnvVariable), Progress: w.Stderr, Live: isLive(w.Stderr)}
 	if err := config.CheckEnvironment(verifier.Env); verifier.Env != "" && err != nil {
 		return nil, err
 	}
@@ -129,30 +124,19 @@ func (w *workspace) deepen(s *branch.State, want branch.Selection) (*branch.Stat
 	return w.clone.Judge(s.Head, s.Base, s.Evidence.Request)
 }
 
+// writeReports writes every report that it can, and fails if any could not be written.
 func (w *workspace) writeReports(s *branch.State, o VerifyOptions) error {
-	failures := []error{writeReport(w.Stdout, o.Format, s, report.Options{Color: wantsColor(w.Stdout)})}
+	failed := report.Write(w.Stdout, o.Format, s.Verdict, report.Options{Color: wantsColor(w.Stdout), Evidence: s.Evidence})
 	for _, file := range o.Files {
 		var data bytes.Buffer
-		err := writeReport(&data, file.Format, s, report.Options{})
-		if err == nil && file.Path == "-" {
-			_, err = data.WriteTo(w.Stdout)
-		} else if err == nil {
-			// Not by a rename: CI systems hand us pipes and files that they hold open.
-			err = os.WriteFile(file.Path, data.Bytes(), 0o666)
+		err := report.Write(&data, file.Format, s.Verdict, report.Options{Evidence: s.Evidence})
+		if err == nil {
+			err = emit(w.Stdout, file.Path, data.Bytes())
 		}
-		failures = append(failures, err)
+		failed = cmp.Or(failed, err)
 	}
-	if failed := cmp.Or(failures...); failed != nil {
+	if failed != nil {
 		return msg.Errorf("cannot write the report: %w", failed)
 	}
 	return nil
-}
-
-func writeReport(to io.Writer, format string, s *branch.State, o report.Options) error {
-	verdict := s.Verdict
-	o.Evidence = s.Evidence
-	if format == "sarif" || format == "codequality" {
-		verdict = verify.Located(s.Evidence, verdict)
-	}
-	return report.Write(to, format, verdict, o)
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/branch"
+	"github.com/git-tenon/git-tenon/pkg/internal/evidence"
 	"github.com/git-tenon/git-tenon/pkg/internal/finding"
 	"github.com/git-tenon/git-tenon/pkg/internal/git"
 	"github.com/git-tenon/git-tenon/pkg/internal/ledger"
@@ -18,28 +19,33 @@ type workspace struct {
 	repo  *git.Repo // the clone's
 }
 
-// open finds the repository that holds a directory. It may be bare.
-func (e *Env) open(ctx context.Context, dir string) (*workspace, error) {
-	clone, err := branch.Open(ctx, dir, e.Now, Version)
-	if err != nil {
-		return nil, err
-	}
-	return &workspace{Env: e, ctx: ctx, clone: clone, repo: clone.Repo}, nil
-}
-
-// within runs a use case in the repository.
+// within runs a use case in the repository, which may be bare.
 func (e *Env) within(ctx context.Context, use func(*workspace) error) error {
-	w, err := e.open(ctx, ".")
+	clone, err := branch.Open(ctx, ".", e.Now, Version)
 	if err != nil {
 		return err
 	}
-	defer w.clone.Close()
-	return use(w)
+	defer clone.Close()
+	return use(&workspace{Env: e, ctx: ctx, clone: clone, repo: clone.Repo})
+}
+
+// judge returns the verdict on a selection.
+func (w *workspace) judge(want branch.Selection, request evidence.Request) (*branch.State, error) {
+	h, b, err := w.clone.Select(want, &request)
+	if err != nil {
+		return nil, err
+	}
+	return w.clone.Judge(h, b, request)
 }
 
 // show prints findings as the text report does.
 func (w *workspace) show(findings []finding.Finding) {
 	report.Findings(w.Stdout, findings, report.Options{Color: wantsColor(w.Stdout)})
+}
+
+// advise prints findings that are not a command's result.
+func (w *workspace) advise(findings []finding.Finding) {
+	report.Findings(w.Stderr, findings, report.Options{Color: wantsColor(w.Stderr)})
 }
 
 // record writes a draft to the ledger and stages it.

@@ -78,6 +78,9 @@ const (
 	SuiteUnaffected SuiteState = "unaffected"
 )
 
+// Settled reports whether a suite has passed or needs no run.
+func (s SuiteState) Settled() bool { return s == SuitePassed || s == SuiteUnaffected }
+
 // Suite is the evidence that counted for a suite.
 type Suite struct {
 	Suite           string        `json:"suite"`

@@ -19,10 +19,10 @@ type qualityIssue struct {
 	} `json:"location"`
 }
 
-func renderCodeQuality(v *finding.Verdict, _ Options) ([]byte, error) {
+func renderCodeQuality(v *finding.Verdict, o Options) ([]byte, error) {
 	issues := []qualityIssue{}
 	seen := fingerprints{}
-	for _, f := range gravestFirst(v.All()) {
+	for _, f := range onDiff(v, o) {
 		issue := qualityIssue{
 			Description: msg.Clean(f.Message),
 			CheckName:   string(f.Code),

@@ -10,6 +10,7 @@ import (
 
 	"github.com/git-tenon/git-tenon/pkg/internal/config"
 	"github.com/git-tenon/git-tenon/pkg/internal/finding"
+	"github.com/git-tenon/git-tenon/pkg/internal/verify"
 )
 
 // level is how each format names a severity.
@@ -80,4 +81,12 @@ func (seen fingerprints) next(f finding.Finding) string {
 	sum := sha256.Sum256(fmt.Appendf(nil, "%s\x00%s\x00%s\x00%s", f.Code, f.Change, where, f.Subject))
 	seen[sum]++
 	return fmt.Sprintf("%x:%d", sum[:16], seen[sum])
+}
+
+// onDiff returns a verdict's findings for a forge, which shows one only on a line of the diff.
+func onDiff(v *finding.Verdict, o Options) []finding.Finding {
+	if o.Evidence == nil {
+		return gravestFirst(v.All())
+	}
+	return gravestFirst(verify.Located(o.Evidence, v.All()))
 }

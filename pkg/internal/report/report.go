@@ -13,7 +13,7 @@ import (
 // Options say how to show a report.
 type Options struct {
 	Color    bool               // only the text format has colour
-	Evidence *evidence.Evidence // what the verdict rests on; only the page shows it
+	Evidence *evidence.Evidence // what the verdict rests on, if that is at hand
 }
 
 type format struct {

@@ -88,12 +88,12 @@ type sarifRegion struct {
 	EndColumn   int `json:"endColumn"`
 }
 
-func renderSARIF(v *finding.Verdict, _ Options) ([]byte, error) {
+func renderSARIF(v *finding.Verdict, o Options) ([]byte, error) {
 	run := sarifRun{Results: []sarifResult{}}
 	run.Tool.Driver = sarifDriver{Name: "git tenon", Version: v.Tenon, InformationURI: homePage, Rules: sarifRules()}
 	run.Automation.ID = rulePrefix // the category is what comes before the last slash
 	run.Properties.Summary, run.Properties.Trust = v.Summary, v.Trust
-	all, seen := gravestFirst(v.All()), fingerprints{}
+	all, seen := onDiff(v, o), fingerprints{}
 	// An alert closes only when a later upload leaves it out, so a green verdict
 	// keeps nothing but what the probes say of lines in the diff.
 	if v.Summary.Pass {

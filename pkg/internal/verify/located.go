@@ -12,27 +12,17 @@ import (
 // maxLocated bounds the files that are read just to place findings.
 const maxLocated = 100
 
-// Located returns a copy of a verdict with each finding on a whole modified file
-// moved to its first changed line. Forges show a finding only on a line of the diff.
-func Located(e *evidence.Evidence, verdict *finding.Verdict) *finding.Verdict {
+// Located returns a copy of some findings, with each one on a whole modified file moved to its first changed line.
+func Located(e *evidence.Evidence, findings []finding.Finding) []finding.Finding {
+	findings = slices.Clone(findings)
 	first := map[string]int{}
-	locate := func(findings []finding.Finding) []finding.Finding {
-		findings = slices.Clone(findings)
-		for i, f := range findings {
-			if _, seen := first[f.Path]; f.Line == 0 && !seen && len(first) < maxLocated {
-				first[f.Path] = firstChangedLine(e, f.Path)
-			}
-			findings[i].Line = cmp.Or(f.Line, first[f.Path])
+	for i, f := range findings {
+		if _, seen := first[f.Path]; f.Line == 0 && !seen && len(first) < maxLocated {
+			first[f.Path] = firstChangedLine(e, f.Path)
 		}
-		return findings
+		findings[i].Line = cmp.Or(f.Line, first[f.Path])
 	}
-	v := *verdict
-	v.Changes = slices.Clone(v.Changes)
-	for i := range v.Changes {
-		v.Changes[i].Findings = locate(v.Changes[i].Findings)
-	}
-	v.Findings = locate(v.Findings)
-	return &v
+	return findings
 }
 
 // firstChangedLine returns 0 unless the diff modifies the text of a regular file.
