@@ -53,15 +53,31 @@ type Change struct {
 	Policy        []string  `json:"policy"` // the levels applied
 	EvaluatedUser string    `json:"evaluatedUser"`
 	Chains        []Chain   `json:"chains"`
-	Anchor        string    `json:"anchor"` // none, match, behind, mismatch or unverifiable
+	Anchor        string    `json:"anchor"`
 	Suites        []Suite   `json:"suites"`
 	Findings      []Finding `json:"findings"`
 }
 
+// Where a Change stands with its anchors.
+const (
+	AnchorsNone         = "none"
+	AnchorsMatch        = "match"
+	AnchorsBehind       = "behind"
+	AnchorsUnverifiable = "unverifiable"
+	AnchorsMismatch     = "mismatch"
+)
+
+// The states of a chain.
+const (
+	StateIntact   = "intact"
+	StateRepaired = "repaired"
+	StateBroken   = "broken"
+)
+
 // Chain describes one user's chain.
 type Chain struct {
 	User    string `json:"user"`
-	State   string `json:"state"` // intact, repaired or broken
+	State   string `json:"state"`
 	Head    string `json:"head"`
 	Records int    `json:"records"`
 }

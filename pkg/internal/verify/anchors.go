@@ -9,15 +9,6 @@ import (
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
 )
 
-// Where a Change stands with its anchors.
-const (
-	anchorNone         = "none"
-	anchorMatch        = "match"
-	anchorBehind       = "behind"
-	anchorUnverifiable = "unverifiable"
-	anchorMismatch     = "mismatch"
-)
-
 // checkAnchors holds each chain to the copy of its head in the notes, which a
 // rewrite of the branch does not reach.
 func checkAnchors(e *evidence.Evidence) (found []finding.Finding) {
@@ -48,16 +39,16 @@ func anchorsOf(e *evidence.Evidence, change *ledger.Change) (found []finding.Fin
 			f.Path = chain.HeadPath()
 		}
 		switch state := compareAnchor(a, chain); {
-		case state == anchorUnverifiable:
+		case state == finding.AnchorsUnverifiable:
 			f.Code, f.Message = finding.AnchorUnverifiable, msg.Sprintf("the chain of %s is broken, so it cannot be held to its anchor", a.User)
-		case state == anchorMismatch:
+		case state == finding.AnchorsMismatch:
 			f.Code, f.Message = finding.AnchorMismatch, msg.Sprintf("the chain of %s lacks its anchored record %s", a.User, ledger.Short(a.Head))
 			if a.Published {
 				f.Fix = mendMismatch(a, chain, anchoring.StackedOn)
 			} else {
 				f.Remedy = finding.Publish // only a draft is lost, and the next anchor replaces it
 			}
-		case state == anchorBehind && !e.Uncommitted:
+		case state == finding.AnchorsBehind && !e.Uncommitted:
 			f.Code, f.Severity, f.Fix = finding.AnchorBehind, errorIf(requiresAnchors(e), finding.Warning), publish
 			f.Message = msg.Sprintf("the chain of %s has grown since it was anchored", a.User)
 		default:
@@ -65,13 +56,14 @@ func anchorsOf(e *evidence.Evidence, change *ledger.Change) (found []finding.Fin
 		}
 		found = append(found, f)
 	}
+	if !requiresAnchors(e) || e.Uncommitted {
+		return found
+	}
 	for _, chain := range unanchored(e, change) {
-		if requiresAnchors(e) && !e.Uncommitted {
-			found = append(found, finding.Finding{
-				Code: finding.AnchorMissing, Path: chain.HeadPath(), Subject: chain.User, Fix: publish,
-				Message: msg.Sprintf("an anchor is required, and the chain of %s has none", chain.User),
-			})
-		}
+		found = append(found, finding.Finding{
+			Code: finding.AnchorMissing, Path: chain.HeadPath(), Subject: chain.User, Fix: publish,
+			Message: msg.Sprintf("an anchor is required, and the chain of %s has none", chain.User),
+		})
 	}
 	return found
 }
@@ -79,29 +71,29 @@ func anchorsOf(e *evidence.Evidence, change *ledger.Change) (found []finding.Fin
 func compareAnchor(a evidence.Anchor, chain *ledger.Chain) string {
 	switch {
 	case chain != nil && len(chain.Faults) > 0:
-		return anchorUnverifiable
+		return finding.AnchorsUnverifiable
 	case a.Ahead:
-		return anchorMatch
+		return finding.AnchorsMatch
 	case chain == nil || chain.Find(a.Head) == nil:
-		return anchorMismatch
+		return finding.AnchorsMismatch
 	case chain.Head != a.Head:
-		return anchorBehind
+		return finding.AnchorsBehind
 	}
-	return anchorMatch
+	return finding.AnchorsMatch
 }
 
 // anchorState returns the gravest of the states of a Change's anchors.
 func anchorState(e *evidence.Evidence, change *ledger.Change) string {
-	states := map[string]bool{anchorUnverifiable: e.Anchors[change.ID].Err != nil}
+	states := map[string]bool{finding.AnchorsUnverifiable: e.Anchors[change.ID].Err != nil}
 	for _, a := range e.Anchors[change.ID].Anchors {
 		states[compareAnchor(a, change.Chain(a.User))] = true
 	}
-	for _, state := range []string{anchorMismatch, anchorUnverifiable, anchorBehind, anchorMatch} {
+	for _, state := range []string{finding.AnchorsMismatch, finding.AnchorsUnverifiable, finding.AnchorsBehind, finding.AnchorsMatch} {
 		if states[state] {
 			return state
 		}
 	}
-	return anchorNone
+	return finding.AnchorsNone
 }
 
 func unanchored(e *evidence.Evidence, change *ledger.Change) []*ledger.Chain {
@@ -113,7 +105,7 @@ func unanchored(e *evidence.Evidence, change *ledger.Change) []*ledger.Chain {
 // allAnchored reports whether every chain of every judged Change ends at its anchor.
 func allAnchored(e *evidence.Evidence) bool {
 	return !slices.ContainsFunc(e.Subjects, func(s *evidence.Subject) bool {
-		return s.Change != nil && (anchorState(e, s.Change) != anchorMatch || len(unanchored(e, s.Change)) > 0)
+		return s.Change != nil && (anchorState(e, s.Change) != finding.AnchorsMatch || len(unanchored(e, s.Change)) > 0)
 	})
 }
 

@@ -21,11 +21,13 @@ func checkUpToDate(e *evidence.Evidence) (found []finding.Finding) {
 		found = append(found, finding.Finding{
 			Code: finding.BaseMoved, Severity: finding.Error, Change: e.SoleChange(), Path: missed.Paths[0],
 			Message: msg.Sprintf("the base has changed inputs of suite %s that this branch lacks: %s", missed.Suite.Name, msg.List(missed.Paths, 10)),
-			Fix:     msg.T("merge or rebase onto the base, then `git tenon run`"),
+			Fix:     catchUpFix(),
 		})
 	}
 	return found
 }
+
+func catchUpFix() string { return msg.T("merge or rebase onto the base, then `git tenon run`") }
 
 // checkMerge judges the runs that the verifier made on head's merge with a base that has moved.
 func checkMerge(e *evidence.Evidence) (found []finding.Finding) {
@@ -42,7 +44,7 @@ func faultsOnMerge(e *evidence.Evidence, facts ledger.Facts) []finding.Finding {
 	for i, f := range found {
 		found[i].Change, found[i].Subject = e.SoleChange(), cmp.Or(f.Subject, suite.Name)
 		found[i].Message = msg.Sprintf("on the merge with the base, %s", f.Message)
-		found[i].Fix = msg.T("merge or rebase onto the base, then `git tenon run`")
+		found[i].Fix = catchUpFix()
 	}
 	return found
 }

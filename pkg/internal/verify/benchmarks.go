@@ -59,10 +59,9 @@ func judgesBenchmarks(e *evidence.Evidence) bool {
 }
 
 func againstBaseline(e *evidence.Evidence, suite *evidence.Suite, run *evidence.Run) (found []finding.Finding) {
-	record := "git tenon baseline " + msg.ShellWord(suite.Name)
 	baseline, path, err := baselineOf(e, run)
 	if err != nil {
-		return []finding.Finding{{Code: finding.ConfigInvalid, Path: path, Message: err.Error(), Fix: record}}
+		return []finding.Finding{{Code: finding.ConfigInvalid, Path: path, Message: err.Error(), Fix: baselineFix(run)}}
 	}
 	if result.GivesMetrics(suite.Benchmark.Format) {
 		return judgeMetrics(suite.Suite, run, baseline, path)
@@ -82,7 +81,7 @@ func againstBaseline(e *evidence.Evidence, suite *evidence.Suite, run *evidence.
 		case percent <= limit:
 			continue
 		case beyondNoise:
-			f.Code, f.Fix = finding.BenchmarkRegression, msg.Sprintf("make it faster, or accept the cost with `%s`", record)
+			f.Code, f.Fix = finding.BenchmarkRegression, msg.Sprintf("make it faster, or accept the cost with `%s`", baselineFix(run))
 			f.Message = msg.Sprintf("%s is %.1f%% slower than its baseline, and the limit is %g%%", name, percent, limit)
 		default:
 			f.Code, f.Fix = finding.BenchmarkNoisy, msg.T("take more samples on a quiet machine, with `git tenon run --force`")
@@ -90,18 +89,22 @@ func againstBaseline(e *evidence.Evidence, suite *evidence.Suite, run *evidence.
 		}
 		found = append(found, f)
 	}
-	if len(unmeasured) > 0 {
-		found = append(found, finding.Finding{
-			Code: finding.BaselineMissing, Path: path, Fix: record,
-			Message: msg.Sprintf("machine profile %s has no baseline for %s", run.Profile, msg.List(unmeasured, 5)),
-		})
+	return append(found, baselineGaps(run, path, unmeasured, slices.Sorted(maps.Keys(baseline.Benchmarks)))...)
+}
+
+// baselineGaps names what a run measured and its baseline lacks, and what the
+// run dropped, since that must not be a silent way past the baseline.
+func baselineGaps(run *evidence.Run, path string, lacking, dropped []string) (found []finding.Finding) {
+	f := finding.Finding{Code: finding.BaselineMissing, Path: path, Fix: baselineFix(run)}
+	if len(lacking) > 0 {
+		f.Message = msg.Sprintf("machine profile %s has no baseline for %s", run.Profile, msg.List(lacking, 5))
+		found = append(found, f)
 	}
-	// Dropping a benchmark must not be a silent way past its baseline.
-	if dropped := slices.Sorted(maps.Keys(baseline.Benchmarks)); len(dropped) > 0 {
-		found = append(found, finding.Finding{
-			Code: finding.BaselineMissing, Path: path, Fix: record,
-			Message: msg.Sprintf("suite %s no longer measures what its baseline lists: %s", suite.Name, msg.List(dropped, 5)),
-		})
+	if len(dropped) > 0 {
+		f.Message = msg.Sprintf("suite %s no longer measures what its baseline lists: %s", run.Name, msg.List(dropped, 5))
+		found = append(found, f)
 	}
 	return found
 }
+
+func baselineFix(run *evidence.Run) string { return "git tenon baseline " + msg.ShellWord(run.Name) }

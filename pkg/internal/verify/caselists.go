@@ -78,7 +78,7 @@ func listChanges(e *evidence.Evidence, base evidence.Base) (lists []listChange) 
 // cutShort reports whether a suite's list comes from a run that failed. A build
 // error drops every case, and the failure already blocks.
 func cutShort(e *evidence.Evidence, suite *evidence.Suite) bool {
-	if state := stateOf(e, suite); state == finding.SuitePassed || state == finding.SuiteUnaffected {
+	if stateOf(e, suite).Settled() {
 		return false
 	}
 	if runs := suite.Runs(); len(runs) > 0 {
@@ -130,7 +130,7 @@ func checkCasesNotRun(e *evidence.Evidence) []finding.Finding {
 }
 
 // claimsOnCases says what the runs of the base have left open.
-func claimsOnCases(e *evidence.Evidence) (unproved []claim) {
+func claimsOnCases(e *evidence.Evidence, _ *finding.Verdict) (proved, unproved []claim) {
 	var notRun, unread []string
 	for _, suite := range e.Suites {
 		if len(suite.CasesNotRun()) > 0 {
@@ -140,7 +140,7 @@ func claimsOnCases(e *evidence.Evidence) (unproved []claim) {
 			unread = append(unread, suite.Name)
 		}
 	}
-	return []claim{
+	return nil, []claim{
 		{len(notRun) > 0, msg.Sprintf("that the listed cases which did not run here pass: %s", strings.Join(notRun, ", "))},
 		{len(unread) > 0, msg.Sprintf("that no case was removed which the base has and its list lacks, as the base left no report: %s", strings.Join(unread, ", "))},
 	}

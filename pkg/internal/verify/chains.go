@@ -35,7 +35,7 @@ func checkChains(e *evidence.Evidence) (found []finding.Finding) {
 
 func historyOf(change *ledger.Change) (found []finding.Finding) {
 	for _, chain := range change.Chains {
-		if chainState(chain) == "repaired" {
+		if chainState(chain) == finding.StateRepaired {
 			found = append(found, finding.Finding{
 				Code: finding.ChainRepaired, Path: chain.Newest(ledger.KindRepair).Path(), Subject: chain.User,
 				Message: msg.Sprintf("the chain of %s forked and was joined again", chain.User), Fix: "git tenon log " + change.ID,
@@ -55,9 +55,9 @@ func historyOf(change *ledger.Change) (found []finding.Finding) {
 func chainState(chain *ledger.Chain) string {
 	switch {
 	case len(chain.Faults) > 0:
-		return "broken"
+		return finding.StateBroken
 	case chain.Newest(ledger.KindRepair) != nil:
-		return "repaired"
+		return finding.StateRepaired
 	}
-	return "intact"
+	return finding.StateIntact
 }

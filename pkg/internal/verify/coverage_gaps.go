@@ -17,7 +17,7 @@ func coverageGaps(e *evidence.Evidence, files []evidence.Lines) (found []finding
 	gap := func(path, message, fix string) finding.Finding {
 		return finding.Finding{Code: finding.CoverageBelow, Path: path, Subject: "changed_coverage", Message: message, Fix: fix}
 	}
-	waivable := func(path, message, fix string) finding.Finding {
+	waivableGap := func(path, message, fix string) finding.Finding {
 		f := gap(path, message, fix)
 		f.Subject, f.Excuse = path, finding.Excuse{By: finding.ByWaiver, New: e.Lookup(e.Head.Tree, path)}
 		return f
@@ -25,7 +25,7 @@ func coverageGaps(e *evidence.Evidence, files []evidence.Lines) (found []finding
 	for _, file := range files {
 		switch file.Gap {
 		case evidence.TooLarge:
-			found = append(found, waivable(file.Path,
+			found = append(found, waivableGap(file.Path,
 				msg.Sprintf("the changed lines of %s cannot be measured, as it is larger than the limit of 16 MiB", file.Path),
 				msg.T("move its data out of the source, or ask for an approval with `git tenon review request`")))
 		case evidence.Truncated:
@@ -36,7 +36,7 @@ func coverageGaps(e *evidence.Evidence, files []evidence.Lines) (found []finding
 	}
 	for _, suite := range slices.Sorted(maps.Keys(truncated)) {
 		paths := truncated[suite]
-		found = append(found, waivable(paths[0],
+		found = append(found, waivableGap(paths[0],
 			msg.Sprintf("a run of suite %s keeps the coverage of at most 5,000 changed files or 2 MiB of lines, which leaves unmeasured: %s", suite, msg.List(paths, 3)),
 			msg.T("split the pull request, or ask for an approval with `git tenon review request`")))
 	}

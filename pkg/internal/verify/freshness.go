@@ -65,7 +65,7 @@ func explainFooting(e *evidence.Evidence, suite *evidence.Suite, standing eviden
 		f := finding.Finding{
 			Code: finding.BaseMoved, Severity: errorIf(e.Trust.RequireUpToDate && !e.Options.Landed, finding.Warning), Path: placeOf(standing.Runs[0]),
 			Message: msg.Sprintf("suite %s ran on the branch, but not on its merge with the base", nameIn(suite.Name, standing.Env)),
-			Fix:     msg.T("merge or rebase onto the base, then `git tenon run`"),
+			Fix:     catchUpFix(),
 		}
 		if e.Options.Landed {
 			f.Mender, f.Fix = finding.Maintainer, msg.T("to test the base as it is now, add `--run all`")

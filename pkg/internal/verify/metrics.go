@@ -17,14 +17,13 @@ import (
 func judgeMetrics(suite *config.Suite, run *evidence.Run, baseline *config.Baseline, path string) []finding.Finding {
 	source := suite.Benchmark
 	found := outOfBounds(source.Metrics, run.Metrics)
-	record := "git tenon baseline " + msg.ShellWord(suite.Name)
 	for _, m := range comparedMetrics(source, run.Metrics, baseline) {
 		before := result.Median(baseline.Benchmarks[m.Name])
 		if worsening(m, source.Metrics[m.Name], before) > math.Abs(before)*source.MaxRegression/100+1e-9 {
 			found = append(found, finding.Finding{
 				Code: finding.BenchmarkRegression, Path: path, Subject: m.Name,
 				Message: msg.Sprintf("%s went from %s to %s, which is more than %g%% worse", m.Name, spellFigure(before), spellFigure(m.Value), source.MaxRegression),
-				Fix:     msg.Sprintf("improve it, or accept the cost with `%s`", record),
+				Fix:     msg.Sprintf("improve it, or accept the cost with `%s`", baselineFix(run)),
 			})
 		}
 	}
@@ -36,24 +35,11 @@ func judgeMetrics(suite *config.Suite, run *evidence.Run, baseline *config.Basel
 			unjudged = append(unjudged, m.Name)
 		}
 	}
-	if len(unjudged) > 0 {
-		found = append(found, finding.Finding{
-			Code: finding.BaselineMissing, Path: path, Fix: record,
-			Message: msg.Sprintf("machine profile %s has no baseline for %s", run.Profile, msg.List(unjudged, 5)),
-		})
-	}
-	// Dropping a metric must not be a silent way past its baseline.
 	dropped := slices.DeleteFunc(slices.Sorted(maps.Keys(baseline.Benchmarks)), func(name string) bool {
 		_, measured := metricNamed(run.Metrics, name)
 		return measured || !result.IsHeadline(source.Format, name)
 	})
-	if len(dropped) > 0 {
-		found = append(found, finding.Finding{
-			Code: finding.BaselineMissing, Path: path, Fix: record,
-			Message: msg.Sprintf("suite %s no longer measures what its baseline lists: %s", suite.Name, msg.List(dropped, 5)),
-		})
-	}
-	return found
+	return append(found, baselineGaps(run, path, unjudged, dropped)...)
 }
 
 // outOfBounds also fails a metric that the catalog names and the report lacks, or a misspelt name would always pass.
@@ -109,11 +95,11 @@ func spellFigure(value float64) string {
 }
 
 // claimsOnMetrics says that bounds were met, if there were any to meet.
-func claimsOnMetrics(e *evidence.Evidence, v *finding.Verdict) []claim {
+func claimsOnMetrics(e *evidence.Evidence, v *finding.Verdict) (proved, unproved []claim) {
 	bounded := slices.ContainsFunc(e.Suites, func(suite *evidence.Suite) bool {
 		return len(benchmarked(e, suite)) > 0 && slices.ContainsFunc(slices.Collect(maps.Values(suite.Benchmark.Metrics)), func(b config.Bound) bool {
 			return b.Min != nil || b.Max != nil
 		})
 	})
-	return []claim{{bounded && settled(e, config.Level{}) && isClean(v, finding.BenchmarkRegression), msg.T("every metric is within the catalog's bounds")}}
+	return []claim{{bounded && settled(e, config.Level{}) && isClean(v, finding.BenchmarkRegression), msg.T("every metric is within the catalog's bounds")}}, nil
 }

@@ -21,7 +21,7 @@ type claim struct {
 func proof(e *evidence.Evidence, v *finding.Verdict) finding.Trust {
 	t := finding.Trust{Verified: []string{}, Unverifiable: []string{}}
 	for _, claims := range []func(*evidence.Evidence, *finding.Verdict) (proved, unproved []claim){
-		claimsOnRuns, claimsOnProbes, claimsOnApprovals, claimsOnTrust,
+		claimsOnCases, claimsOnRuns, claimsOnMetrics, claimsOnProbes, claimsOnApprovals, claimsOnTrust,
 	} {
 		proved, unproved := claims(e, v)
 		t.Verified = append(t.Verified, made(proved)...)
@@ -100,7 +100,7 @@ func claimsOnRuns(e *evidence.Evidence, v *finding.Verdict) (proved, unproved []
 		{len(recorded)+len(inexact)+len(unwatched) > 0, msg.T("that the recorded reports were not faked (--run all repeats them)")},
 		{true, msg.T("which ignored files and environment the tests saw")},
 	}
-	return append(proved, claimsOnMetrics(e, v)...), append(claimsOnCases(e), unproved...)
+	return proved, unproved
 }
 
 func claimsOnTrust(e *evidence.Evidence, v *finding.Verdict) (proved, unproved []claim) {

@@ -34,7 +34,9 @@ func contradictions(e *evidence.Evidence, suite *evidence.Suite, standing eviden
 			// The list would land as the measure of the next pull request.
 			found = append(found, staleList(suite))
 		}
-	} else if difference := replayDifference(e, standing.Record, standing.Runs[0]); difference != "" {
+		return found
+	}
+	if difference := replayDifference(e, standing.Record, standing.Runs[0]); difference != "" {
 		found = append(found, finding.Finding{
 			Code: finding.ReplayMismatch, Path: placeOf(standing.Record), Message: difference,
 			Fix: msg.Sprintf("`%s --force`; list cases that differ between machines as `volatile`", runFix(suite)),

@@ -2,7 +2,6 @@ package verify
 
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/git-tenon/git-tenon/pkg/internal/finding"
 	"github.com/git-tenon/git-tenon/pkg/internal/ledger"
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
+	"github.com/git-tenon/git-tenon/pkg/internal/verify/integrity"
 )
 
 // mostCasesSought is how many cases are looked for in the test files.
@@ -84,17 +84,17 @@ func topicOf(f finding.Finding) (topic finding.Topic, caseID string) {
 func topicOfSignal(subject string) (topic finding.Topic, caseID string) {
 	signal, caseID, _ := strings.Cut(subject, ": ")
 	switch signal {
-	case "case-removed":
+	case integrity.CaseRemoved:
 		return finding.TestRemoved, caseID
-	case "case-skipped":
+	case integrity.CaseSkipped:
 		return finding.TestSkipped, caseID
-	case "case-renamed":
+	case integrity.CaseRenamed:
 		return finding.TestRenamed, caseID
-	case "test-file-deleted", "tests-removed":
+	case integrity.TestFileDeleted, integrity.TestsRemoved:
 		return finding.TestRemoved, ""
-	case "skip-added", "focus-added":
+	case integrity.SkipAdded, integrity.FocusAdded:
 		return finding.TestSkipped, ""
-	case "snapshot-rewritten", "file-unread":
+	case integrity.SnapshotRewritten, integrity.FileUnread:
 		return finding.TestEdited, ""
 	}
 	return finding.TestWeakened, ""
@@ -181,31 +181,20 @@ func neverRun(e *evidence.Evidence, v *finding.Verdict) []finding.Pointer {
 	if slices.ContainsFunc(v.Probes, func(p finding.Probes) bool { return slices.Contains(p.Made, ledger.ProbeMutants) }) {
 		return nil
 	}
-	executed := map[string]map[int]bool{}
+	var measured []evidence.Lines
 	for _, suite := range e.Suites {
 		// A suite that has not run may be the one that executes them.
 		if suite.Coverage != nil && suite.Rests(evidence.NotRun, evidence.Stale) {
 			return nil
 		}
-		for _, file := range suite.Lines {
-			if file.Gap != 0 {
-				continue
-			}
-			if executed[file.Path] == nil {
-				executed[file.Path] = map[int]bool{}
-			}
-			for _, line := range slices.Concat(file.Covered, file.Uncovered) {
-				_, covered := slices.BinarySearch(file.Covered, line)
-				executed[file.Path][line] = executed[file.Path][line] || covered
-			}
-		}
+		measured = append(measured, suite.Lines...)
 	}
+	measured = slices.DeleteFunc(measured, func(file evidence.Lines) bool { return file.Gap != 0 })
 	var pointers []finding.Pointer
-	for _, path := range slices.Sorted(maps.Keys(executed)) {
-		maps.DeleteFunc(executed[path], func(_ int, covered bool) bool { return covered })
-		if missed := slices.Sorted(maps.Keys(executed[path])); len(missed) > 0 {
+	for _, file := range mergeLines(measured) {
+		if missed := file.Uncovered; len(missed) > 0 {
 			pointers = append(pointers, finding.Pointer{
-				Topic: finding.NotHeld, Severity: finding.Note, Path: path, Line: missed[0],
+				Topic: finding.NotHeld, Severity: finding.Note, Path: file.Path, Line: missed[0],
 				Message: msg.Count(len(missed), "no test executes %d changed line of this file", "no test executes %d changed lines of this file"),
 			})
 		}

@@ -40,8 +40,7 @@ func judge(e *evidence.Evidence, checks []check) *finding.Verdict {
 
 	v := &finding.Verdict{
 		Schema: finding.Schema, Tenon: e.Version, Head: e.HeadName, Selector: e.Selector, Options: e.Options,
-		Suites: summaries(e), Tests: testsChanged(e), Approvals: approvals,
-		Probes: probeSummaries(e),
+		Suites: summaries(e), Tests: testsChanged(e), Approvals: approvals, Probes: probeSummaries(e),
 	}
 	if len(e.Head.Bases) > 0 {
 		v.Base = string(e.Head.Bases[0].ID)

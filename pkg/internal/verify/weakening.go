@@ -168,7 +168,6 @@ func weakened(e *evidence.Evidence, signal integrity.Signal) finding.Finding {
 	}
 	return finding.Finding{
 		Code: finding.TestIntegrity, Severity: errorIf(blocking && !e.Adopting, finding.Note), Change: e.SoleChange(),
-		Path: signal.Path, Line: signal.Line, Subject: signal.Subject, Message: signal.Message, Excuse: excuse,
-		Fix: fix,
+		Path: signal.Path, Line: signal.Line, Subject: signal.Subject, Message: signal.Message, Excuse: excuse, Fix: fix,
 	}
 }

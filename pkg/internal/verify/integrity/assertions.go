@@ -135,7 +135,7 @@ func (c *comparison) assertionSignals() {
 			return a.moved || (len(u.assertions) > 0 && share(a.words, gainedWords) >= mostly) || share(a.words, c.sharedGains) >= mostly
 		})
 		if ok && len(lost) > 0 {
-			c.report(assertionsRemoved, u, u.line(),
+			c.report(AssertionsRemoved, u, u.line(),
 				msg.Sprintf("the assertions in %s went from %d to %d", u.title(), len(before), len(u.assertions)))
 		}
 	}

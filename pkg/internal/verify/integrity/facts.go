@@ -9,21 +9,18 @@ import (
 	"github.com/git-tenon/git-tenon/pkg/internal/result"
 )
 
-// The signals that others treat apart.
+// The names of the signals.
 const (
-	CaseRemoved = "case-removed"
-	CaseRenamed = "case-renamed"
-	FileUnread  = "file-unread"
-)
-
-const (
-	caseSkipped       = "case-skipped"
-	testFileDeleted   = "test-file-deleted"
-	testsRemoved      = "tests-removed"
-	skipAdded         = "skip-added"
-	focusAdded        = "focus-added"
-	assertionsRemoved = "assertions-removed"
-	snapshotRewritten = "snapshot-rewritten"
+	CaseRemoved       = "case-removed"
+	CaseRenamed       = "case-renamed"
+	FileUnread        = "file-unread"
+	CaseSkipped       = "case-skipped"
+	TestFileDeleted   = "test-file-deleted"
+	TestsRemoved      = "tests-removed"
+	SkipAdded         = "skip-added"
+	FocusAdded        = "focus-added"
+	AssertionsRemoved = "assertions-removed"
+	SnapshotRewritten = "snapshot-rewritten"
 )
 
 // Signal is one way in which the tests got weaker.
@@ -83,7 +80,7 @@ func Facts(listPath string, before, after result.CaseList, elsewhere func(name s
 			}
 		}
 		if stopped > gone || movedAndSkipped > 0 {
-			add(caseSkipped, id, msg.Sprintf("the case %s ran before and is now skipped", id))
+			add(CaseSkipped, id, msg.Sprintf("the case %s ran before and is now skipped", id))
 		}
 	}
 	return signals

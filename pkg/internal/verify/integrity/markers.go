@@ -63,10 +63,10 @@ func (c *comparison) markerSignals() {
 		}
 		for _, u := range f.after.units {
 			if u.twin != nil && len(u.skips) > len(u.twin.skips) && !u.isRewrite() {
-				report(skipAdded, u, u.newSkip(), msg.Sprintf("a skip or an expected failure was added to %s", u.title()))
+				report(SkipAdded, u, u.newSkip(), msg.Sprintf("a skip or an expected failure was added to %s", u.title()))
 			}
 			if u.isTest && len(u.focuses) > 0 && (u.twin == nil || len(u.twin.focuses) == 0) {
-				report(focusAdded, u, u.focuses[0], msg.Sprintf("a focus was added to %s, which keeps other tests from running", u.title()))
+				report(FocusAdded, u, u.focuses[0], msg.Sprintf("a focus was added to %s, which keeps other tests from running", u.title()))
 			}
 		}
 	}

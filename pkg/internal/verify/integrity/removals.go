@@ -46,9 +46,9 @@ func (c *comparison) removalSignals() {
 		switch {
 		case len(lost) == 0:
 		case !f.New.Exists() && !f.before.isProduct && len(lost) == tests:
-			c.reportFile(testFileDeleted, f.Path, msg.Sprintf("%s was deleted, and its tests are nowhere else in the change: %s", f.Path, msg.List(lost, 3)))
+			c.reportFile(TestFileDeleted, f.Path, msg.Sprintf("%s was deleted, and its tests are nowhere else in the change: %s", f.Path, msg.List(lost, 3)))
 		default:
-			c.reportFile(testsRemoved, f.Path, msg.Sprintf("tests were removed from %s, and are nowhere else in the change: %s", f.Path, msg.List(lost, 3)))
+			c.reportFile(TestsRemoved, f.Path, msg.Sprintf("tests were removed from %s, and are nowhere else in the change: %s", f.Path, msg.List(lost, 3)))
 		}
 	}
 }
@@ -92,7 +92,7 @@ func (c *comparison) compareUnparsed(deltas []object.Delta) error {
 	}
 	for path, words := range deleted {
 		if share(words, arrived) < mostly {
-			c.reportFile(testFileDeleted, path, msg.Sprintf("%s was deleted, and its content is nowhere else in the change", path))
+			c.reportFile(TestFileDeleted, path, msg.Sprintf("%s was deleted, and its content is nowhere else in the change", path))
 		}
 	}
 	return nil

@@ -35,7 +35,7 @@ func (c *comparison) compareSnapshot(d object.Delta) error {
 		}
 	}
 	if rewritten > 0 {
-		c.reportFile(snapshotRewritten, d.Path, msg.Sprintf("the expected output recorded in %s was changed", d.Path))
+		c.reportFile(SnapshotRewritten, d.Path, msg.Sprintf("the expected output recorded in %s was changed", d.Path))
 	}
 	return nil
 }
