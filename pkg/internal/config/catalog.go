@@ -134,7 +134,7 @@ func readSuite(name string, v value, services map[string]Service) Suite {
 
 	report := t.get("report").required().table("format", "path")
 	s.Report = readSource(report, s.Dir, result.TestFormats())
-	if s.Report.Format == "exit-code" && s.Report.Path != "" {
+	if s.Report.Format == result.ExitCode && s.Report.Path != "" {
 		report.get("path").fail(msg.Errorf("%s is set, but the format exit-code reads no file", report.get("path").key))
 	}
 	if coverage := t.get("coverage").table("format", "path"); coverage.isSet() {

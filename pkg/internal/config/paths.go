@@ -68,10 +68,13 @@ func IsProtected(path string) bool {
 // IsBaseline reports whether path is that of a benchmark baseline.
 func IsBaseline(path string) bool { return hasShape(path, baselinesDir+"/", 1, ".json") }
 
+// IsCaseList reports whether path is that of a suite's case list.
+func IsCaseList(path string) bool { return hasShape(path, casesDir+"/", 0, ".txt") }
+
 // IsOwn reports whether path is one of git tenon's own files, which are no part
 // of a candidate. Any other file under .tenon is ordinary code.
 func IsOwn(path string) bool {
-	return IsProtected(path) || hasShape(path, casesDir+"/", 0, ".txt") || strings.HasPrefix(path, ChangesDir+"/")
+	return IsProtected(path) || IsCaseList(path) || strings.HasPrefix(path, ChangesDir+"/")
 }
 
 // IsEvidence reports whether path is one of the files that git tenon writes as

@@ -110,15 +110,10 @@ func (s *Suite) casePattern(names []string) string {
 	return pattern
 }
 
-// shellWords quotes each text that the shell would not take as one plain word.
 func shellWords(texts ...string) string {
-	isSpecial := func(r rune) bool { return r > 127 || (!isAlphanumeric(byte(r)) && !strings.ContainsRune("_-./", r)) }
 	words := make([]string, len(texts))
 	for i, text := range texts {
-		words[i] = text
-		if text == "" || strings.ContainsFunc(text, isSpecial) {
-			words[i] = "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
-		}
+		words[i] = msg.ShellWord(text)
 	}
 	return strings.Join(words, " ")
 }

@@ -128,7 +128,7 @@ func planPipeline(ctx context.Context, repo *git.Repo) (*pipeline.Plan, error) {
 
 // parseFile parses a file of the working tree; parse gets nil for an absent one.
 func parseFile[T any](repo *git.Repo, name string, parse func([]byte) (*T, error)) (*T, error) {
-	data, err := os.ReadFile(filepath.Join(repo.Root, name))
+	data, err := branch.ReadFile(repo, name)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}

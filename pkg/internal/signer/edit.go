@@ -21,9 +21,9 @@ type PublicKey struct{ key ssh.PublicKey }
 // Fingerprint returns the key's SHA256 fingerprint, as ssh-keygen -l prints it.
 func (p PublicKey) Fingerprint() string { return ssh.FingerprintSHA256(p.key) }
 
-// ParsePublicKey reads the one key of a .pub file. Its errors never quote the
+// parsePublicKey reads the one key of a .pub file. Its errors never quote the
 // data, which may be a private key given by mistake.
-func ParsePublicKey(name string, data []byte) (PublicKey, error) {
+func parsePublicKey(name string, data []byte) (PublicKey, error) {
 	if isUTF16(data) {
 		return PublicKey{}, notUTF8(name)
 	}
@@ -131,7 +131,7 @@ func Add(data []byte, principal string, key PublicKey, namespace string) ([]byte
 		return nil, msg.Hint(msg.Errorf("line %d of allowed_signers excludes this key from %s", own.Number, namespace), "edit that line by hand")
 	}
 	edited := f.bytes()
-	if len(edited) > MaxListSize {
+	if len(edited) > maxListSize {
 		return nil, msg.Errorf("allowed_signers would be larger than the limit of 4 MiB")
 	}
 	return edited, nil

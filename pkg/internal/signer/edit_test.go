@@ -7,7 +7,7 @@ import (
 
 func TestEdits(t *testing.T) {
 	text := publicText(newSigner())
-	key := must(ParsePublicKey("k.pub", []byte("\ufeff\r\n"+text+" ana@laptop\r\n")))
+	key := must(parsePublicKey("k.pub", []byte("\ufeff\r\n"+text+" ana@laptop\r\n")))
 	fill := strings.NewReplacer("KEY", text, "OTHER", publicText(newSigner()), "RUN", `namespaces="tenon-run"`).Replace
 	for before, after := range map[string]string{
 		"":                       "ana RUN KEY\n",

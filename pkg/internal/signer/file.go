@@ -82,7 +82,7 @@ func ReadPublicKey(name string, stdin io.Reader) (PublicKey, error) {
 	if err != nil {
 		return PublicKey{}, err
 	}
-	return ParsePublicKey(name, data)
+	return parsePublicKey(name, data)
 }
 
 // readSigners returns the working tree's allowed_signers, or nil. A link is
@@ -112,11 +112,11 @@ func readKeyFile(name string) ([]byte, error) {
 }
 
 func readKeyStream(name string, r io.Reader) ([]byte, error) {
-	data, err := io.ReadAll(io.LimitReader(r, MaxListSize+1))
+	data, err := io.ReadAll(io.LimitReader(r, maxListSize+1))
 	if err != nil {
 		return nil, msg.Errorf("cannot read %s: %w", name, err)
 	}
-	if len(data) > MaxListSize {
+	if len(data) > maxListSize {
 		return nil, msg.Errorf("%s is larger than the limit of 4 MiB", name)
 	}
 	return data, nil

@@ -10,10 +10,8 @@ import (
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
 )
 
-// MaxListSize is the limit of an allowed_signers file.
-const MaxListSize = 4 << 20
-
 const (
+	maxListSize   = 4 << 20
 	byteOrderMark = "\ufeff"
 	curlyQuotes   = "“”„‘’"
 )
@@ -39,7 +37,7 @@ type List struct {
 // ParseList reads an allowed_signers file. As in OpenSSH, a line that cannot be
 // read grants nothing and leaves the others in force.
 func ParseList(data []byte) (*List, error) {
-	if len(data) > MaxListSize {
+	if len(data) > maxListSize {
 		return nil, msg.Errorf("allowed_signers is larger than the limit of 4 MiB")
 	}
 	list := &List{byKey: map[string][]*Line{}}

@@ -216,7 +216,7 @@ func TestProblemsAndLimit(t *testing.T) {
 	for i, problem := range list.Problems() {
 		expectVerdict(t, "problem", problem, want[i])
 	}
-	_, err := ParseList(make([]byte, MaxListSize+1))
+	_, err := ParseList(make([]byte, maxListSize+1))
 	expectVerdict(t, "too large", err, "4 MiB")
 }
 
@@ -267,7 +267,7 @@ func TestEncodingMistakesAreNamed(t *testing.T) {
 	key := PublicKey{newSigner().PublicKey()}
 	for _, wide := range []string{"\xff\xfea\x00 \x00", "\xfe\xff\x00a", "a\x00n\x00"} {
 		expectVerdict(t, "list", must(ParseList([]byte(wide))).Problems()[0], "UTF-16")
-		_, err := ParsePublicKey("id.pub", []byte(wide))
+		_, err := parsePublicKey("id.pub", []byte(wide))
 		expectVerdict(t, "key", err, "id.pub is in UTF-16")
 		_, err = Add([]byte(wide), ana, key, NamespaceRun)
 		expectVerdict(t, "edit", err, "UTF-16")
