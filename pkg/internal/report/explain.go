@@ -23,7 +23,7 @@ func Codes(w io.Writer, o Options) error {
 		t.gap()
 		t.line(t.paint(check.Name.String(), color.Bold))
 		for _, rule := range check.Rules {
-			t.line(t.marker(rule.Code.Severity()), " ", t.cell(string(rule.Code), widest, color.Reset), rule.Title.String())
+			t.line(t.marker(rule.Severity), " ", t.cell(string(rule.Code), widest, color.Reset), rule.Title.String())
 		}
 	}
 	_, err := t.WriteTo(w)
@@ -33,7 +33,7 @@ func Codes(w io.Writer, o Options) error {
 // Explain writes what a code means and how to mend it.
 func Explain(w io.Writer, rule finding.Rule, o Options) error {
 	t := &text{Options: o}
-	t.line(t.marker(rule.Code.Severity()), " ", t.paint(string(rule.Code), color.Bold), ": ", rule.Title.String())
+	t.line(t.marker(rule.Severity), " ", t.paint(string(rule.Code), color.Bold), ": ", rule.Title.String())
 	t.gap()
 	for _, line := range wrap(rule.Explanation.String()) {
 		t.line(line)

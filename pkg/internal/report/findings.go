@@ -13,25 +13,6 @@ import (
 	"github.com/git-tenon/git-tenon/pkg/internal/verify"
 )
 
-// level is how each format names a severity.
-type level struct {
-	rank        int
-	marker      string
-	icon        string
-	codeQuality string
-	tone        string
-}
-
-func levelOf(severity finding.Severity) level {
-	switch severity {
-	case finding.Note:
-		return level{2, "[NOTE]", "ℹ️", "info", info}
-	case finding.Warning:
-		return level{1, "[WARN]", "⚠️", "minor", warn}
-	}
-	return level{0, "[FAIL]", "❌", "major", bad}
-}
-
 // gravestFirst returns the findings by severity, and otherwise in their order.
 func gravestFirst(findings []finding.Finding) []finding.Finding {
 	sorted := slices.Clone(findings)

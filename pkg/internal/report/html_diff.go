@@ -24,9 +24,6 @@ const (
 	contextLines    = 3
 )
 
-// casesPrefix starts the paths of the case lists.
-const casesPrefix = config.Dir + "/cases/"
-
 // diff is the change, with what is known of each line.
 type diff struct {
 	Files   []*fileDiff
@@ -160,7 +157,7 @@ func remarks(v *finding.Verdict, files []changedFile) map[string]map[int][]remar
 			return p.Message == f.Message && p.Path == f.Path && (f.Line == 0 || p.Line == f.Line)
 		})
 		// The page lists the cases that came and went, and a note on a whole file is not about its edit.
-		if !repeated && !strings.HasPrefix(f.Path, casesPrefix) && (f.Line > 0 || f.Severity != finding.Note) {
+		if !repeated && !config.IsCaseList(f.Path) && (f.Line > 0 || f.Severity != finding.Note) {
 			add(f.Path, f.Line, severityTag(f.Severity), f.Message)
 		}
 	}
@@ -181,7 +178,7 @@ func (d *diff) link(path string, line int) link {
 func (d *diff) add(file changedFile) {
 	remarks := d.remarks[file.path]
 	f := &fileDiff{Anchor: fmt.Sprint("f", len(d.Files)), Path: shown(file.path), Tags: fileTags(file)}
-	f.Open = remarks != nil || (d.rows < mostRowsOpen && !file.deleted && file.movedFrom == "" && !strings.HasPrefix(file.path, casesPrefix))
+	f.Open = remarks != nil || (d.rows < mostRowsOpen && !file.deleted && file.movedFrom == "" && !config.IsCaseList(file.path))
 	d.Files, d.anchors[spot{file.path, 0}] = append(d.Files, f), f.Anchor
 
 	before, after, isText := file.read()

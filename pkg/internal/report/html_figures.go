@@ -57,8 +57,8 @@ func figures(v *finding.Verdict, d details) []figure {
 	return all
 }
 
-// noticedBreaks counts each line once, however many suites broke it. One that no
-// suite holds counts only if every suite tried it.
+// noticedBreaks counts each line once, however many suites broke it. As in the
+// verdict, one that some suite never runs counts only if every other tried it.
 func noticedBreaks(probes []finding.Probes) finding.Ratio {
 	seen := map[spot][]finding.LineState{}
 	for _, p := range probes {
@@ -69,10 +69,11 @@ func noticedBreaks(probes []finding.Probes) finding.Ratio {
 	}
 	var r finding.Ratio
 	for _, states := range seen {
+		isOpen := slices.Contains(states, finding.LineUntried) || slices.Contains(states, finding.LineUnviable)
 		if slices.Contains(states, finding.LineHeld) {
 			r.Covered++
 			r.Total++
-		} else if !slices.Contains(states, finding.LineUntried) && !slices.Contains(states, finding.LineUnviable) {
+		} else if slices.Contains(states, finding.LineExecuted) || !isOpen {
 			r.Total++
 		}
 	}
@@ -112,11 +113,7 @@ func newTimeline(runs []timedRun) timeline {
 			entry.Counts = &tag{info, msg.T("counts")}
 		}
 		totals := Totals(finding.Suite{Passed: run.Totals.Passed, Failed: run.Totals.Failed, Skipped: run.Totals.Skipped, Flaky: run.Totals.Flaky})
-		by := run.user
-		if by == "" {
-			by = msg.T("the verifier")
-		}
-		entry.Facts = shown(join(totals, msg.List(run.Failed, 3), duration(run.DurationMS), by))
+		entry.Facts = shown(join(totals, msg.List(run.Failed, 3), duration(run.DurationMS), cmp.Or(run.user, msg.T("the verifier"))))
 		t.Runs = append(t.Runs, entry)
 	}
 	return t
@@ -165,7 +162,7 @@ func newPlot(b benchmark) plot {
 	p := plot{Name: shown(b.name), Change: tag{neutral, msg.T("no baseline")}}
 	add := func(class, label string, samples []float64) {
 		sorted := slices.Sorted(slices.Values(samples))
-		median := (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2
+		median := result.Median(samples)
 		s := strip{Class: class, Label: join(label, nanoseconds(median)), Top: 43 * len(p.Strips), Median: position(median)}
 		dots := min(len(sorted), mostSamples)
 		for i := range dots {

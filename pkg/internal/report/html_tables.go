@@ -32,17 +32,7 @@ func newTable(anchor, title string, rows [][]tag, head ...string) table {
 
 func plain(text string) tag { return tag{Text: cmp.Or(shown(text), none)} }
 
-func stateTag(state finding.SuiteState) tag {
-	switch state {
-	case finding.SuitePassed:
-		return tag{good, suiteState(state)}
-	case finding.SuiteFailed:
-		return tag{bad, suiteState(state)}
-	case finding.SuiteUnaffected:
-		return tag{neutral, suiteState(state)}
-	}
-	return tag{warn, suiteState(state)}
-}
+func stateTag(state finding.SuiteState) tag { return tag{lookOf(state).tone, lookOf(state).word} }
 
 func suiteTable(v *finding.Verdict) table {
 	var rows [][]tag

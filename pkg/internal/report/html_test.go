@@ -136,3 +136,13 @@ func TestThePageShowsRunsBenchmarksMetricsAndTheAgent(t *testing.T) {
 		}
 	}
 }
+
+func TestABreakThatOneSuiteMissedCountsThoughAnotherLeftItUntried(t *testing.T) {
+	var probes []finding.Probes
+	for _, state := range []finding.LineState{finding.LineExecuted, finding.LineUntried} {
+		probes = append(probes, finding.Probes{Lines: []finding.ProbedLine{{Path: "a", Line: 1, State: state}}})
+	}
+	if got := noticedBreaks(probes); got != (finding.Ratio{Covered: 0, Total: 1}) {
+		t.Errorf("breaks noticed: %+v", got)
+	}
+}

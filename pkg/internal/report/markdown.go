@@ -147,7 +147,7 @@ func (m *markdown) changes(changes []finding.Change) {
 func (m *markdown) suites(suites []finding.Suite) {
 	var rows []string
 	for _, s := range byEnvironment(suites) {
-		state := suiteIcon(s) + " " + suiteState(s.State)
+		state := lookOf(s.State).icon + " " + lookOf(s.State).word
 		if !isFresh(s) {
 			rows = append(rows, cells(code(s.Suite), state, "", "", "", "", "", ""))
 			continue
@@ -161,18 +161,6 @@ func (m *markdown) suites(suites []finding.Suite) {
 	}
 	head := cells(msg.T("Suite"), msg.T("Result"), msg.T("Passed"), msg.T("Failed"), msg.T("Skipped"), msg.T("Flaky"), msg.T("Time"), msg.T("Run by"))
 	m.table(msg.T("Suites"), head, "llrrrrrl", rows)
-}
-
-func suiteIcon(s finding.Suite) string {
-	switch s.State {
-	case finding.SuitePassed:
-		return "✅"
-	case finding.SuiteFailed:
-		return "❌"
-	case finding.SuiteUnaffected:
-		return "➖"
-	}
-	return "⚠️"
 }
 
 func (m *markdown) tests(v *finding.Verdict) {

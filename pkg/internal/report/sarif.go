@@ -118,7 +118,7 @@ func sarifRules() []sarifRule {
 			},
 			HelpURI: homePage + "/blob/main/man/git-tenon-findings.7.md#" + string(r.Code),
 		}
-		rule.Default.Level = r.Code.Severity()
+		rule.Default.Level = r.Severity
 		rules = append(rules, rule)
 	}
 	return rules

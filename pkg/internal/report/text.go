@@ -78,7 +78,7 @@ func (t *text) review(pointers []finding.Pointer) {
 	t.line(t.paint(msg.T("For the reviewer"), color.Bold))
 	for _, p := range pointers {
 		t.line("  ", t.paint(fmt.Sprintf("%s:%d", p.Path, p.Line), color.Bold), ": ",
-			t.paint(topicName(p.Topic), hueOf(p.Severity)), separator, t.paint(pointerMessage(p)))
+			t.paint(topicName(p.Topic), levelOf(p.Severity).hue), separator, t.paint(pointerMessage(p)))
 	}
 }
 
@@ -100,7 +100,7 @@ func (t *text) overview(v *finding.Verdict) {
 		rows = append(rows, r)
 	}
 	for _, s := range byEnvironment(v.Suites) {
-		rows = append(rows, row{msg.T("Suite"), s.Suite, suiteState(s.State), suiteColor(s), suiteFacts(s)})
+		rows = append(rows, row{msg.T("Suite"), s.Suite, lookOf(s.State).word, lookOf(s.State).hue, suiteFacts(s)})
 	}
 	for _, p := range v.Probes {
 		if facts := probeFacts(p); facts != "" {
@@ -135,50 +135,6 @@ func (t *text) cell(words string, size int, style color.Attribute) string {
 
 // columns returns how wide words are on a terminal, where Chinese takes two.
 func columns(words string) int { return msg.Width(msg.Clean(words)) }
-
-func suiteColor(s finding.Suite) color.Attribute {
-	switch s.State {
-	case finding.SuitePassed:
-		return color.FgGreen
-	case finding.SuiteFailed:
-		return color.FgRed
-	case finding.SuiteUnaffected:
-		return color.Faint
-	}
-	return color.FgYellow
-}
-
-// Totals says how many of a suite's cases passed, and what became of the rest.
-func Totals(s finding.Suite) string {
-	counts := []string{msg.Sprintf("%d passed", s.Passed)}
-	if s.Failed > 0 {
-		counts = append(counts, msg.Sprintf("%d failed", s.Failed))
-	}
-	if s.Skipped > 0 {
-		counts = append(counts, msg.Sprintf("%d skipped", s.Skipped))
-	}
-	if s.Flaky > 0 {
-		counts = append(counts, msg.Sprintf("%d flaky", s.Flaky))
-	}
-	return msg.Join(counts)
-}
-
-func suiteFacts(s finding.Suite) string {
-	if !isFresh(s) {
-		return ""
-	}
-	facts := []string{Totals(s), duration(s.DurationMS), shards(s)}
-	if s.Coverage != nil {
-		facts = append(facts, msg.Sprintf("coverage %s", percent(*s.Coverage)))
-	}
-	if s.ChangedCoverage != nil && s.ChangedCoverage.Total > 0 {
-		facts = append(facts, msg.Sprintf("changed lines %s", percent(*s.ChangedCoverage)))
-	}
-	if s.Rerun {
-		facts = append(facts, msg.T("run by the verifier"))
-	}
-	return join(facts...)
-}
 
 func approvalFacts(a finding.Approval) string {
 	facts := []string{a.User, msg.List(a.Paths, 3)}
@@ -215,17 +171,7 @@ func (t *text) findings(findings []finding.Finding) {
 }
 
 func (t *text) marker(severity finding.Severity) string {
-	return t.paint(levelOf(severity).marker, color.Bold, hueOf(severity))
-}
-
-func hueOf(severity finding.Severity) color.Attribute {
-	switch severity {
-	case finding.Warning:
-		return color.FgYellow
-	case finding.Note:
-		return color.FgBlue
-	}
-	return color.FgRed
+	return t.paint(levelOf(severity).marker, color.Bold, levelOf(severity).hue)
 }
 
 func (t *text) phrases(title string, phrases []string) {

@@ -127,22 +127,6 @@ func pointerMessage(p finding.Pointer) string {
 	return msg.Sprintf("%s (and %d more like it)", clipTo(p.Message, longestText/2), p.More)
 }
 
-func suiteState(state finding.SuiteState) string {
-	switch state {
-	case finding.SuitePassed:
-		return msg.T("passed")
-	case finding.SuiteFailed:
-		return msg.T("failed")
-	case finding.SuiteStale:
-		return msg.T("stale")
-	case finding.SuiteNotRun:
-		return msg.T("not run")
-	case finding.SuiteUnaffected:
-		return msg.T("unaffected")
-	}
-	return string(state)
-}
-
 // isFresh reports whether a suite's figures describe the tree that was judged.
 // Those of a stale run would read as a result.
 func isFresh(s finding.Suite) bool {
@@ -154,14 +138,14 @@ func records(c finding.Change) string {
 	total, worst := 0, ""
 	for _, chain := range c.Chains {
 		total += chain.Records
-		if chain.State == "broken" || (chain.State == "repaired" && worst == "") {
+		if chain.State == finding.StateBroken || (chain.State == finding.StateRepaired && worst == "") {
 			worst = chain.State
 		}
 	}
 	switch worst {
-	case "broken":
+	case finding.StateBroken:
 		return msg.Count(total, "%d record, chain broken", "%d records, chain broken")
-	case "repaired":
+	case finding.StateRepaired:
 		return msg.Count(total, "%d record, chain repaired", "%d records, chain repaired")
 	}
 	return msg.Count(total, "%d record", "%d records")
@@ -169,13 +153,13 @@ func records(c finding.Change) string {
 
 func anchorState(c finding.Change) string {
 	switch c.Anchor {
-	case "match":
+	case finding.AnchorsMatch:
 		return msg.T("anchored")
-	case "behind":
+	case finding.AnchorsBehind:
 		return msg.T("anchor behind")
-	case "mismatch":
+	case finding.AnchorsMismatch:
 		return msg.T("anchor does not match")
-	case "unverifiable":
+	case finding.AnchorsUnverifiable:
 		return msg.T("anchor not checked")
 	}
 	return ""
@@ -192,4 +176,36 @@ func duration(ms int64) string {
 		d = d.Round(time.Second / 10)
 	}
 	return d.String()
+}
+
+// Totals says how many of a suite's cases passed, and what became of the rest.
+func Totals(s finding.Suite) string {
+	counts := []string{msg.Sprintf("%d passed", s.Passed)}
+	if s.Failed > 0 {
+		counts = append(counts, msg.Sprintf("%d failed", s.Failed))
+	}
+	if s.Skipped > 0 {
+		counts = append(counts, msg.Sprintf("%d skipped", s.Skipped))
+	}
+	if s.Flaky > 0 {
+		counts = append(counts, msg.Sprintf("%d flaky", s.Flaky))
+	}
+	return msg.Join(counts)
+}
+
+func suiteFacts(s finding.Suite) string {
+	if !isFresh(s) {
+		return ""
+	}
+	facts := []string{Totals(s), duration(s.DurationMS), shards(s)}
+	if s.Coverage != nil {
+		facts = append(facts, msg.Sprintf("coverage %s", percent(*s.Coverage)))
+	}
+	if s.ChangedCoverage != nil && s.ChangedCoverage.Total > 0 {
+		facts = append(facts, msg.Sprintf("changed lines %s", percent(*s.ChangedCoverage)))
+	}
+	if s.Rerun {
+		facts = append(facts, msg.T("run by the verifier"))
+	}
+	return join(facts...)
 }
