@@ -183,3 +183,13 @@ func FuzzLog(f *testing.F) {
 		}
 	})
 }
+
+func TestCountTellsDecisionsFromArguments(t *testing.T) {
+	l := logOf(t, 2)
+	for _, decision := range []string{Deny, Grant} {
+		must(t, l.Append(Record{Arguments: object("decision", Allow), Decision: decision}, noon))
+	}
+	if decisions, denied, err := historyOf(t, l).Count(); decisions != 3 || denied != 1 || err != nil {
+		t.Errorf("%d decisions, %d denied: %v", decisions, denied, err)
+	}
+}
