@@ -78,8 +78,12 @@ func NamedBase(repo *git.Repo) (b Base, full string, err error) {
 
 // isOnBranch reports whether head belongs to a local branch, which is then no base for it.
 func isOnBranch(repo *git.Repo, h Head, ref string, tip git.ID) bool {
-	if h.Ref == ref || ref != "refs/heads/"+repo.Branch() {
-		return h.Ref == ref && strings.HasPrefix(ref, "refs/heads/")
+	name, isLocal := strings.CutPrefix(ref, "refs/heads/")
+	if isLocal && h.Ref == ref {
+		return true
+	}
+	if !isLocal || name != repo.Branch() {
+		return false
 	}
 	// Another commit may be judged from here, and a rebase has left the tip behind.
 	current, _, _ := repo.Resolve("HEAD")

@@ -157,22 +157,19 @@ func (p *plumbing) follow(names ...string) ([]Ref, error) {
 	return found, err
 }
 
-// rootRef takes one step from a ref such as HEAD, which for-each-ref does not list.
+// rootRef follows a ref such as HEAD, which for-each-ref does not list.
 func (p *plumbing) rootRef(name string) (Ref, error) {
-	target, err := p.repo.Git("symbolic-ref", "--quiet", name).Line()
-	if ExitCode(err) != 1 {
-		return Ref{Name: target}, err
-	}
 	// Told that a name is ambiguous, rev-parse prints the first match, which is
-	// this one if it exists. Otherwise it would print some branch of that name.
+	// this one if it leads anywhere. Otherwise it may print a branch or a tag of that name.
 	out, err := p.repo.Git("-c", "core.warnAmbiguousRefs=false", "rev-parse", "--revs-only", name, "--symbolic-full-name", name, "--").Line()
-	if words := strings.Fields(out); err == nil && len(words) == 2 && words[1] == name {
-		return Ref{name, ID(words[0])}, nil
+	if words := strings.Fields(out); err == nil && len(words) == 2 && !strings.Contains(words[1], "/"+name) {
+		return Ref{words[1], ID(words[0])}, nil
 	}
-	if ExitCode(err) != 0 {
-		err = nil
+	target, err := p.repo.Git("symbolic-ref", "--quiet", name).Line()
+	if ExitCode(err) == 1 {
+		return Ref{Name: name}, nil
 	}
-	return Ref{Name: name}, err
+	return Ref{Name: target}, err
 }
 
 func (p *plumbing) refs(prefix string) (refs []Ref, err error) {

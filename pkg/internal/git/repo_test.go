@@ -136,6 +136,22 @@ func TestResolve(t *testing.T) {
 	})
 }
 
+func TestRefsNamedLikeHEADDoNotStandInForIt(t *testing.T) {
+	t.Parallel()
+	s := newSandbox(t)
+	s.sh("git init -q; save a; git update-ref refs/tags/HEAD HEAD; git branch work/HEAD main; git symbolic-ref HEAD refs/heads/unborn")
+	s.eachReader(func(s sandbox) {
+		r := s.open()
+		_, _, err := r.Resolve("HEAD")
+		s.equal("unborn", []any{errors.Is(err, ErrNotFound), r.Branch()}, []any{true, "unborn"})
+	})
+	s.sh("git symbolic-ref HEAD refs/heads/work/HEAD")
+	s.eachReader(func(s sandbox) {
+		id, full, err := s.open().Resolve("HEAD")
+		s.equal("born", []any{Ref{full, id}, err}, []any{Ref{"refs/heads/work/HEAD", s.id("main")}, nil})
+	})
+}
+
 func TestUnbornAndRebasing(t *testing.T) {
 	t.Parallel()
 	s := newSandbox(t)

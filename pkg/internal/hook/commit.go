@@ -28,11 +28,11 @@ type Runner struct {
 
 // governedHead returns HEAD, and whether the commit hooks have a ledger to look at.
 func (r Runner) governedHead() (branch.Head, bool, error) {
-	if _, err := r.Repo.Ref("HEAD"); errors.Is(err, git.ErrNotFound) {
-		return branch.Head{}, false, nil // evidence is measured from a commit, so the first has none
-	}
 	h, err := branch.CommitHead(r.Repo, "HEAD")
 	if err != nil {
+		if _, unborn := r.Repo.Ref("HEAD"); errors.Is(unborn, git.ErrNotFound) {
+			return h, false, nil // evidence is measured from a commit, so the first has none
+		}
 		return h, false, err
 	}
 	// A sparse checkout may have the ledger in HEAD only.
