@@ -10,7 +10,6 @@ import (
 
 	"github.com/git-tenon/git-tenon/pkg/internal/git"
 	"github.com/git-tenon/git-tenon/pkg/internal/ledger"
-	"github.com/git-tenon/git-tenon/pkg/internal/msg"
 )
 
 // Ref is the notes ref.
@@ -19,19 +18,10 @@ const Ref = "refs/notes/tenon"
 // indexDir is no hexadecimal name, so git keeps it and sees no note in it.
 const indexDir = "anchors"
 
-// ErrNoNotes means that this repository has no Ref.
-var ErrNoNotes error = noNotes{}
-
-type noNotes struct{}
-
-func (noNotes) Error() string { return msg.Sprintf("this repository has no %s", Ref) }
-
-// ErrUnreadable marks an anchor that is damaged, or from a later release.
-var ErrUnreadable = errors.New("unreadable anchor")
-
+// unreadable is the error for an anchor that is damaged, or from a later release.
 type unreadable struct{ error }
 
-func (unreadable) Is(target error) bool { return target == ErrUnreadable }
+func isUnreadable(err error) bool { return errors.As(err, new(unreadable)) }
 
 // Anchor is a chain's head as some commit had it.
 type Anchor struct {
@@ -62,32 +52,27 @@ func (a Anchor) path() string { return changeDir(a.Change) + "/" + ledger.UserDi
 
 func (a Anchor) sameChain(b Anchor) bool { return a.Change == b.Change && a.User == b.User }
 
-// Lookup returns the newest anchor of each user of a Change. Its cost does not
-// depend on the number of notes. Beside ErrUnreadable it returns those that it could read.
-func Lookup(repo *git.Repo, change string) ([]Anchor, error) {
-	notes, err := load(repo, Ref)
-	if err != nil {
-		return nil, err
-	}
-	if notes.commit == "" {
-		return nil, ErrNoNotes
-	}
-	return notes.anchors(change)
-}
-
 // Published returns the anchors of a Change that other clones may have seen:
 // all that this clone knows of, except its own drafts.
 func Published(repo *git.Repo, change string) ([]Anchor, error) {
-	anchors, err := onRemotes(repo, change)
+	n, err := Read(repo)
 	if err != nil {
 		return nil, err
 	}
-	local, err := Lookup(repo, change)
-	if err != nil && !errors.Is(err, ErrNoNotes) && !errors.Is(err, ErrUnreadable) {
+	return n.published(change)
+}
+
+func (n Notes) published(change string) ([]Anchor, error) {
+	anchors, err := onRemotes(n.repo, change)
+	if err != nil {
+		return nil, err
+	}
+	local, err := n.Anchors(change)
+	if err != nil && !isUnreadable(err) {
 		return nil, err
 	}
 	for _, a := range local {
-		if d, ok := readDraft(repo, a); !ok {
+		if d, ok := readDraft(n.repo, a); !ok {
 			anchors = append(anchors, a)
 		} else if over, ok := d.over(); ok {
 			anchors = append(anchors, over)
@@ -115,8 +100,8 @@ func onRemotes(repo *git.Repo, change string) ([]Anchor, error) {
 		if err != nil {
 			return nil, err
 		}
-		anchors, err := notes.anchors(change)
-		if err != nil && !errors.Is(err, ErrUnreadable) {
+		anchors, err := notes.Anchors(change)
+		if err != nil && !isUnreadable(err) {
 			return nil, err
 		}
 		all = append(all, anchors...)

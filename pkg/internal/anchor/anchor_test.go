@@ -1,7 +1,6 @@
 package anchor
 
 import (
-	"errors"
 	"fmt"
 	"strings"
 	"sync"
@@ -18,9 +17,7 @@ func TestRoundTripInEachObjectFormat(t *testing.T) {
 			t.Parallel()
 			remote := newRemote(t, format)
 			c := newClone(t, remote, format).fetch()
-			if _, err := Lookup(c.Repo, fix); !errors.Is(err, ErrNoNotes) {
-				t.Fatalf("got %v, want ErrNoNotes", err)
-			}
+			c.expectNone(fix)
 			a := c.anchor(fix, "one")
 			before := c.git("rev-parse", Ref)
 			c.write(a)
@@ -145,7 +142,7 @@ func TestUpdateYieldsToAWriterThatTakesNoLock(t *testing.T) {
 	c := newClone(t, newRemote(t))
 	a := c.grow(fix, "one")
 	tries := 0
-	check(t, update(c.Repo, func(n notes) (git.ID, error) {
+	check(t, update(c.Repo, func(n Notes) (git.ID, error) {
 		tries++
 		if tries < 3 {
 			c.git("notes", "--ref=tenon", "append", "-m", "by git")
@@ -167,7 +164,7 @@ func TestGitAndWeShareTheTreeAtAnyFanOut(t *testing.T) {
 			t.Parallel()
 			remote := newRemote(t)
 			c := newClone(t, remote)
-			check(t, update(c.Repo, func(n notes) (git.ID, error) {
+			check(t, update(c.Repo, func(n Notes) (git.ID, error) {
 				var e edits
 				for i := range count {
 					e.put(fmt.Sprintf("%08x%032d", uint32(i+1)*2654435761, 0), []byte("foreign\n"))
@@ -199,13 +196,13 @@ func TestDamagedAnchorIsReportedAndCanBeWrittenAgain(t *testing.T) {
 	t.Parallel()
 	c := newClone(t, newRemote(t))
 	a := c.anchor(fix, "one")
-	check(t, update(c.Repo, func(n notes) (git.ID, error) {
+	check(t, update(c.Repo, func(n Notes) (git.ID, error) {
 		var e edits
 		e.put(a.path(), []byte("{"))
 		return n.extend(&e, "test", "")
 	}))
-	if _, err := Lookup(c.Repo, fix); !errors.Is(err, ErrUnreadable) {
-		t.Fatalf("got %v, want ErrUnreadable", err)
+	if _, err := c.notes().Anchors(fix); !isUnreadable(err) {
+		t.Fatalf("got %v, want an unreadable anchor", err)
 	}
 	c.write(a)
 	c.expect(a)

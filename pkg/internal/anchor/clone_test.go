@@ -112,9 +112,16 @@ func (c clone) fetch() clone {
 	return c
 }
 
+func (c clone) notes() Notes {
+	c.t.Helper()
+	n, err := Read(c.Repo)
+	check(c.t, err)
+	return n
+}
+
 func (c clone) expect(want Anchor) {
 	c.t.Helper()
-	got, err := Lookup(c.Repo, want.Change)
+	got, err := c.notes().Anchors(want.Change)
 	check(c.t, err)
 	if len(got) != 1 || got[0] != want {
 		c.t.Fatalf("anchors are %+v, want %+v", got, want)
@@ -123,7 +130,7 @@ func (c clone) expect(want Anchor) {
 
 func (c clone) expectNone(id string) {
 	c.t.Helper()
-	if got, _ := Lookup(c.Repo, id); len(got) != 0 {
-		c.t.Fatalf("anchors are %+v, want none", got)
+	if got, err := c.notes().Anchors(id); err != nil || len(got) != 0 {
+		c.t.Fatalf("anchors are %+v, %v; want none", got, err)
 	}
 }

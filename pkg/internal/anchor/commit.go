@@ -42,7 +42,7 @@ func quote(path string) string {
 
 // extend writes a commit on top of the notes, and moves no ref. With nothing to
 // record it returns the notes' own commit.
-func (n notes) extend(e *edits, subject string, merged git.ID) (git.ID, error) {
+func (n Notes) extend(e *edits, subject string, merged git.ID) (git.ID, error) {
 	if e.Len() == 0 && merged == "" {
 		return n.commit, nil
 	}
@@ -82,14 +82,14 @@ func lock(repo *git.Repo, name string) (unlock func(), err error) {
 
 // update moves Ref to the commit that next derives from it. The lock only
 // spares our own writers the retries; compare-and-swap guards against git's.
-func update(repo *git.Repo, next func(notes) (git.ID, error)) error {
+func update(repo *git.Repo, next func(Notes) (git.ID, error)) error {
 	unlock, err := lock(repo, "notes")
 	if err != nil {
 		return err
 	}
 	defer unlock()
 	for try := 1; ; try++ {
-		old, err := load(repo, Ref)
+		old, err := Read(repo)
 		if err != nil {
 			return err
 		}

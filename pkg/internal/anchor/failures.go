@@ -38,16 +38,12 @@ func (e *edits) markFailures(a Anchor, chain *ledger.Chain) {
 type Failure struct{ Change, Suite string }
 
 // Failures returns the anchored failures on a tree.
-func Failures(repo *git.Repo, candidate git.ID) ([]Failure, error) {
-	n, err := load(repo, Ref)
+func (n Notes) Failures(candidate git.ID) ([]Failure, error) {
+	dir, err := n.repo.Subtree(n.tree, failuresOn(candidate))
 	if err != nil {
 		return nil, err
 	}
-	dir, err := repo.Subtree(n.tree, failuresOn(candidate))
-	if err != nil {
-		return nil, err
-	}
-	marks, err := repo.Diff("", dir)
+	marks, err := n.repo.Diff("", dir)
 	var failures []Failure
 	for _, mark := range marks {
 		change, name, _ := strings.Cut(mark.Path, "/")

@@ -17,15 +17,15 @@ type Note struct {
 
 // List returns every note, by commit id.
 func List(repo *git.Repo) ([]Note, error) {
-	n, err := load(repo, Ref)
+	n, err := Read(repo)
 	if err != nil {
 		return nil, err
 	}
 	return n.list()
 }
 
-func (n notes) list() ([]Note, error) {
-	files, err := n.changesSince(notes{})
+func (n Notes) list() ([]Note, error) {
+	files, err := n.changesSince(Notes{})
 	if err != nil {
 		return nil, err
 	}
@@ -51,7 +51,7 @@ func (n notes) list() ([]Note, error) {
 
 // Show returns a commit's note as it is stored, or nil.
 func Show(repo *git.Repo, commit git.ID) ([]byte, error) {
-	n, err := load(repo, Ref)
+	n, err := Read(repo)
 	if err != nil {
 		return nil, err
 	}
@@ -76,7 +76,7 @@ func Prune(repo *git.Repo, user string, dryRun bool) (Pruned, error) {
 	if repo.Shallow() {
 		return p, msg.Hint(msg.Errorf("a shallow clone cannot tell which commits are gone"), "run `git fetch --unshallow` first")
 	}
-	err := update(repo, func(n notes) (git.ID, error) {
+	err := update(repo, func(n Notes) (git.ID, error) {
 		p = Pruned{}
 		all, err := n.list()
 		if err != nil {
@@ -103,7 +103,7 @@ func Prune(repo *git.Repo, user string, dryRun bool) (Pruned, error) {
 				if a.Commit != note.Commit {
 					continue
 				}
-				published, err := Published(repo, a.Change)
+				published, err := n.published(a.Change)
 				if err != nil {
 					return "", err
 				}

@@ -8,7 +8,7 @@ import (
 
 // merger joins other notes into this clone's.
 type merger struct {
-	ours, theirs, base notes
+	ours, theirs, base Notes
 	known              chains
 	edits
 	displaced []Anchor
@@ -22,7 +22,7 @@ func Merge(repo *git.Repo, commit git.ID) (displaced []Anchor, err error) {
 	if err != nil || commit == "" {
 		return nil, err
 	}
-	err = update(repo, func(ours notes) (git.ID, error) {
+	err = update(repo, func(ours Notes) (git.ID, error) {
 		if ours.commit == "" || ours.commit == commit {
 			return commit, nil
 		}
@@ -136,7 +136,7 @@ func (m *merger) yields(d git.Delta) (bool, error) {
 	}
 	// Without their commit, a longer chain may well be ours continued elsewhere.
 	mayFollow := theirs.Records > ours.Records && m.known.of(theirs) == nil
-	published, err := Published(repo, ours.Change)
+	published, err := m.ours.published(ours.Change)
 	if err != nil || hasHead(published, ours) || base == d.Old {
 		return mayFollow, err
 	}

@@ -10,7 +10,7 @@ import (
 // shipment collects what a push adds to a remote's notes.
 type shipment struct {
 	Outgoing
-	ours, theirs notes
+	ours, theirs Notes
 	known        chains
 	edits
 	accepted, refused []Anchor
@@ -18,13 +18,13 @@ type shipment struct {
 
 // prepare merges a remote's notes into ours. It returns the commit to push on
 // top of them, and our anchors that do not follow theirs.
-func (o Outgoing) prepare(theirs notes) (git.ID, []Anchor, error) {
+func (o Outgoing) prepare(theirs Notes) (git.ID, []Anchor, error) {
 	repo := theirs.repo
 	displaced, err := Merge(repo, theirs.commit)
 	if err != nil {
 		return "", nil, err
 	}
-	ours, err := load(repo, Ref)
+	ours, err := Read(repo)
 	if err != nil {
 		return "", nil, err
 	}
@@ -122,7 +122,7 @@ func (s *shipment) addStatements() error {
 }
 
 // anchorsSince returns the readable anchors that other notes lack.
-func (n notes) anchorsSince(old notes) ([]Anchor, error) {
+func (n Notes) anchorsSince(old Notes) ([]Anchor, error) {
 	deltas, err := n.subtreeSince(old, indexDir)
 	if err != nil {
 		return nil, err

@@ -63,7 +63,7 @@ func filePending(repo *git.Repo) error {
 	if len(pending) == 0 {
 		return nil
 	}
-	err := update(repo, func(n notes) (git.ID, error) {
+	err := update(repo, func(n Notes) (git.ID, error) {
 		var e edits
 		for name, data := range pending {
 			e.put(name, data)

@@ -17,7 +17,7 @@ func PruneRuns(repo *git.Repo, user string, dryRun bool) ([]*ledger.Statement, e
 		return nil, err
 	}
 	var pruned []*ledger.Statement
-	err = update(repo, func(n notes) (git.ID, error) {
+	err = update(repo, func(n Notes) (git.ID, error) {
 		files, err := n.unpublishedStatements()
 		if err != nil {
 			return "", err
@@ -42,13 +42,13 @@ func PruneRuns(repo *git.Repo, user string, dryRun bool) ([]*ledger.Statement, e
 }
 
 // unpublishedStatements returns the places of the statements that every remote lacks.
-func (n notes) unpublishedStatements() ([]git.Delta, error) {
+func (n Notes) unpublishedStatements() ([]git.Delta, error) {
 	refs, err := Tracked(n.repo)
 	if err != nil {
 		return nil, err
 	}
 	if len(refs) == 0 {
-		return n.statementsSince(notes{})
+		return n.statementsSince(Notes{})
 	}
 	var lacked []git.Delta
 	for i, ref := range refs {
@@ -67,7 +67,7 @@ func (n notes) unpublishedStatements() ([]git.Delta, error) {
 
 // deadRuns returns the user's runs that were made on no branch that still
 // exists, and of whose files neither HEAD nor any branch has the tested version.
-func (n notes) deadRuns(files []git.Delta, user string) ([]*ledger.Statement, error) {
+func (n Notes) deadRuns(files []git.Delta, user string) ([]*ledger.Statement, error) {
 	branches, err := n.repo.Refs("refs/heads/")
 	if err != nil {
 		return nil, err

@@ -57,12 +57,12 @@ func Fetch(repo *git.Repo, remote string) (found bool, displaced []Anchor, err e
 }
 
 // download updates a tracking ref. A pattern, unlike a plain name, may match nothing.
-func download(repo *git.Repo, source, tracking string) (notes, error) {
+func download(repo *git.Repo, source, tracking string) (Notes, error) {
 	err := repo.Git("fetch", "--quiet", "--no-tags", "--prune", "--no-prune-tags", "--no-filter", "--refmap=",
 		"--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc", "--no-write-commit-graph",
 		"--", source, "+"+Ref+"*:"+tracking+"*").Run()
 	if err != nil {
-		return notes{}, msg.Errorf("cannot fetch the notes: %w", err)
+		return Notes{}, msg.Errorf("cannot fetch the notes: %w", err)
 	}
 	return load(repo, tracking)
 }

@@ -31,7 +31,7 @@ func File(repo *git.Repo, s *ledger.Statement, f Filing) error {
 	if err := filePending(repo); err != nil {
 		return err
 	}
-	return update(repo, func(n notes) (git.ID, error) {
+	return update(repo, func(n Notes) (git.ID, error) {
 		var e edits
 		for _, k := range keys {
 			e.put(string(k)+"/"+fileName(s.Bytes()), s.Bytes())
@@ -67,23 +67,33 @@ type Found struct {
 // HasStatements reports whether the notes hold any, so that a repository
 // without them is spared the making of a query.
 func HasStatements(repo *git.Repo) (bool, error) {
-	n, err := load(repo, Ref)
+	n, err := Read(repo)
 	if err != nil {
 		return false, err
 	}
-	root, err := repo.Subtree(n.tree, statementsDir)
-	return root != "" || len(readPending(repo)) > 0, err
+	return n.HasStatements()
+}
+
+// HasStatements is the function of that name, for notes that were read already.
+func (n Notes) HasStatements() (bool, error) {
+	root, err := n.repo.Subtree(n.tree, statementsDir)
+	return root != "" || len(readPending(n.repo)) > 0, err
 }
 
 // Find returns the statements that a query leads to, with the rejections of the
 // approvals among them. Its cost follows the query, not the number of statements.
 func Find(repo *git.Repo, q Query) (Found, error) {
-	n, err := load(repo, Ref)
+	n, err := Read(repo)
 	if err != nil {
 		return Found{}, err
 	}
+	return n.Find(q)
+}
+
+// Find is the function of that name, for notes that were read already.
+func (n Notes) Find(q Query) (Found, error) {
 	r := newReader(n)
-	keys, err := q.keys(repo)
+	keys, err := q.keys(n.repo)
 	if err != nil {
 		return Found{}, err
 	}
@@ -133,11 +143,11 @@ func (q Query) keys(repo *git.Repo) ([]key, error) {
 
 // Statements returns every statement in the notes.
 func Statements(repo *git.Repo) (Found, error) {
-	n, err := load(repo, Ref)
+	n, err := Read(repo)
 	if err != nil {
 		return Found{}, err
 	}
-	files, err := n.statementsSince(notes{})
+	files, err := n.statementsSince(Notes{})
 	if err != nil {
 		return Found{}, err
 	}
@@ -164,7 +174,7 @@ func WithDigest(repo *git.Repo, prefix string) ([]*ledger.Statement, error) {
 }
 
 // statementsSince returns the places where these notes file a statement and others do not.
-func (n notes) statementsSince(old notes) ([]git.Delta, error) {
+func (n Notes) statementsSince(old Notes) ([]git.Delta, error) {
 	deltas, err := n.subtreeSince(old, statementsDir)
 	var added []git.Delta
 	for _, d := range deltas {
@@ -177,14 +187,14 @@ func (n notes) statementsSince(old notes) ([]git.Delta, error) {
 
 // reader reads each statement once, under however many keys it is filed.
 type reader struct {
-	notes
+	Notes
 	Found
 	seen    map[git.File]bool
 	pending map[string][]byte
 }
 
-func newReader(n notes) *reader {
-	return &reader{notes: n, seen: map[git.File]bool{}, pending: readPending(n.repo)}
+func newReader(n Notes) *reader {
+	return &reader{Notes: n, seen: map[git.File]bool{}, pending: readPending(n.repo)}
 }
 
 func (r *reader) found() Found {

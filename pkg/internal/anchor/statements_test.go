@@ -124,7 +124,7 @@ func TestADamagedStatementIsPassedOverAndMended(t *testing.T) {
 	c.push()
 
 	vandal := newClone(t, remote).fetch()
-	check(t, update(vandal.Repo, func(n notes) (git.ID, error) {
+	check(t, update(vandal.Repo, func(n Notes) (git.ID, error) {
 		var e edits
 		e.put(string(treeKey(head.Tree))+"/"+fileName(s.Bytes()), []byte("{}"))
 		return n.extend(&e, "damage", "")

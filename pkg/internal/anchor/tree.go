@@ -11,34 +11,40 @@ import (
 // fanOut is how many names a directory of notes holds before new ones go a level down.
 const fanOut = 256
 
-// notes is one commit of a notes ref, read as a plain tree. Without a commit it is empty.
-type notes struct {
+// Notes is one commit of a notes ref, read as a plain tree. Without a commit it is empty.
+type Notes struct {
 	repo         *git.Repo
 	commit, tree git.ID
 }
 
-func load(repo *git.Repo, ref string) (notes, error) {
+// Read returns this clone's notes as they stand now. Reading the ref may take a
+// process, so a caller with several questions asks them all of one Notes.
+func Read(repo *git.Repo) (Notes, error) { return load(repo, Ref) }
+
+func load(repo *git.Repo, ref string) (Notes, error) {
 	id, err := repo.Ref(ref)
 	if err != nil && !errors.Is(err, git.ErrNotFound) {
-		return notes{}, err
+		return Notes{}, err
 	}
 	return at(repo, id)
 }
 
-func at(repo *git.Repo, id git.ID) (notes, error) {
+func at(repo *git.Repo, id git.ID) (Notes, error) {
 	if id == "" {
-		return notes{repo: repo}, nil
+		return Notes{repo: repo}, nil
 	}
 	commit, err := repo.Commit(id)
-	return notes{repo, id, commit.Tree}, err
+	return Notes{repo, id, commit.Tree}, err
 }
 
-func (n notes) anchors(change string) ([]Anchor, error) {
-	dir, err := n.repo.Lookup(n.tree, changeDir(change))
-	if err != nil || !dir.IsTree() {
+// Anchors returns the newest anchor of each user of a Change. Its cost does not depend
+// on the number of notes. If one is unreadable, it returns the others with the error.
+func (n Notes) Anchors(change string) ([]Anchor, error) {
+	dir, err := n.repo.Subtree(n.tree, changeDir(change))
+	if err != nil {
 		return nil, err
 	}
-	files, err := n.repo.Tree(dir.ID)
+	files, err := n.repo.Tree(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -46,7 +52,7 @@ func (n notes) anchors(change string) ([]Anchor, error) {
 	var problem error
 	for _, file := range files {
 		switch a, err := readAnchor(n.repo, changeDir(change)+"/"+file.Name, file.File); {
-		case errors.Is(err, ErrUnreadable):
+		case isUnreadable(err):
 			problem = err
 		case err != nil:
 			return nil, err
@@ -58,7 +64,7 @@ func (n notes) anchors(change string) ([]Anchor, error) {
 }
 
 // anchorAt returns the anchor at a path of the index, and whether a readable one is there.
-func (n notes) anchorAt(path string) (Anchor, bool, error) {
+func (n Notes) anchorAt(path string) (Anchor, bool, error) {
 	file, err := n.repo.Lookup(n.tree, path)
 	if err != nil {
 		return Anchor{}, false, err
@@ -68,7 +74,7 @@ func (n notes) anchorAt(path string) (Anchor, bool, error) {
 
 func anchorIn(repo *git.Repo, path string, file git.File) (Anchor, bool, error) {
 	a, err := readAnchor(repo, path, file)
-	if errors.Is(err, ErrUnreadable) {
+	if isUnreadable(err) {
 		return a, false, nil
 	}
 	return a, err == nil, err
@@ -89,7 +95,7 @@ func readAnchor(repo *git.Repo, path string, file git.File) (Anchor, error) {
 }
 
 // find returns where a commit's note is, under any fan-out, or else where a new one belongs.
-func (n notes) find(commit git.ID) (string, git.File, error) {
+func (n Notes) find(commit git.ID) (string, git.File, error) {
 	dir, rest, tree := "", string(commit), n.tree
 	for {
 		entries, err := n.repo.Tree(tree)
@@ -116,7 +122,7 @@ func annotated(path string) (git.ID, bool) {
 	return git.ParseID(strings.ReplaceAll(path, "/", ""))
 }
 
-func (n notes) withoutIndex() (git.ID, error) {
+func (n Notes) withoutIndex() (git.ID, error) {
 	if n.tree == "" {
 		return "", nil
 	}
@@ -137,7 +143,7 @@ func entriesIn(repo *git.Repo, file git.File) ([]entry, bool, error) {
 }
 
 // locate is find for any path: one that is not a note stays where it is.
-func (n notes) locate(path string) (string, git.File, error) {
+func (n Notes) locate(path string) (string, git.File, error) {
 	if commit, ok := annotated(path); ok {
 		return n.find(commit)
 	}
@@ -147,7 +153,7 @@ func (n notes) locate(path string) (string, git.File, error) {
 
 // changesSince returns what differs from older notes, outside the index. A note
 // that git only moved to another fan-out is no change.
-func (n notes) changesSince(old notes) ([]git.Delta, error) {
+func (n Notes) changesSince(old Notes) ([]git.Delta, error) {
 	was, err := old.withoutIndex()
 	if err != nil {
 		return nil, err
@@ -174,7 +180,7 @@ func (n notes) changesSince(old notes) ([]git.Delta, error) {
 }
 
 // subtreeSince returns what differs from other notes below a directory.
-func (n notes) subtreeSince(old notes, dir string) ([]git.Delta, error) {
+func (n Notes) subtreeSince(old Notes, dir string) ([]git.Delta, error) {
 	was, err := n.repo.Subtree(old.tree, dir)
 	if err != nil {
 		return nil, err

@@ -39,7 +39,7 @@ func Withdraw(repo *git.Repo, o Outgoing, refused, earlier git.ID) error {
 }
 
 // without returns notes in which the anchors on a commit are as in earlier notes.
-func (n notes) without(commit git.ID, earlier notes) (git.ID, error) {
+func (n Notes) without(commit git.ID, earlier Notes) (git.ID, error) {
 	added, err := n.anchorsSince(earlier)
 	if err != nil {
 		return "", err

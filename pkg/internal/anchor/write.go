@@ -2,7 +2,6 @@ package anchor
 
 import (
 	"bytes"
-	"errors"
 	"slices"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/git"
@@ -22,7 +21,7 @@ type Written struct {
 func Write(repo *git.Repo, commit git.ID, anchors []Anchor) (Written, error) {
 	var w Written
 	known := newChains(repo)
-	err := update(repo, func(n notes) (git.ID, error) {
+	err := update(repo, func(n Notes) (git.ID, error) {
 		w = Written{}
 		var e edits
 		var noted []Anchor
@@ -35,7 +34,7 @@ func Write(repo *git.Repo, commit git.ID, anchors []Anchor) (Written, error) {
 				noted = append(noted, a) // an earlier commit of living work
 				continue
 			}
-			published, err := Published(repo, a.Change)
+			published, err := n.published(a.Change)
 			if err != nil {
 				return "", err
 			}
@@ -66,7 +65,7 @@ func Write(repo *git.Repo, commit git.ID, anchors []Anchor) (Written, error) {
 
 // Annotate describes chains in a commit's note, and anchors nothing.
 func Annotate(repo *git.Repo, commit git.ID, anchors []Anchor) error {
-	return update(repo, func(n notes) (git.ID, error) {
+	return update(repo, func(n Notes) (git.ID, error) {
 		var e edits
 		foreign, err := n.annotate(&e, commit, entriesOf(anchors, false))
 		if err != nil {
@@ -81,7 +80,7 @@ func Annotate(repo *git.Repo, commit git.ID, anchors []Anchor) error {
 }
 
 // annotate adds entries to a commit's note, unless that is foreign.
-func (n notes) annotate(e *edits, commit git.ID, added []entry) (foreign bool, err error) {
+func (n Notes) annotate(e *edits, commit git.ID, added []entry) (foreign bool, err error) {
 	path, file, err := n.find(commit)
 	if err != nil || len(added) == 0 {
 		return false, err
@@ -106,12 +105,12 @@ func DropDrafts(repo *git.Repo, change *ledger.Change) error {
 	if repo.ReadOnly() {
 		return nil // the next anchor replaces them
 	}
-	return update(repo, func(n notes) (git.ID, error) {
-		local, err := n.anchors(change.ID)
-		if err != nil && !errors.Is(err, ErrUnreadable) {
+	return update(repo, func(n Notes) (git.ID, error) {
+		local, err := n.Anchors(change.ID)
+		if err != nil && !isUnreadable(err) {
 			return "", err
 		}
-		published, err := Published(repo, change.ID)
+		published, err := n.published(change.ID)
 		if err != nil {
 			return "", err
 		}

@@ -23,7 +23,11 @@ func AnchorsOf(changes []*ledger.Change, commit git.ID) []anchor.Anchor {
 
 // LostAnchors returns the anchors here whose head a Change lacks. Verify reports any that cannot be read.
 func LostAnchors(repo *git.Repo, change *ledger.Change) []anchor.Anchor {
-	anchors, _ := anchor.Lookup(repo, change.ID)
+	notes, err := anchor.Read(repo)
+	if err != nil {
+		return nil
+	}
+	anchors, _ := notes.Anchors(change.ID)
 	return anchor.Lost(anchors, change)
 }
 

@@ -64,8 +64,12 @@ func firstUnseen(repo *git.Repo, head git.ID, chain *ledger.Chain, change string
 	if err != nil {
 		return 0, err
 	}
-	anchors, err := anchor.Lookup(repo, change)
-	if err != nil && !errors.Is(err, anchor.ErrNoNotes) {
+	notes, err := anchor.Read(repo)
+	if err != nil {
+		return 0, err
+	}
+	anchors, err := notes.Anchors(change)
+	if err != nil {
 		return len(chain.Entries), nil // anchors that cannot be read may name any entry, and verify reports them
 	}
 	for i, e := range slices.Backward(chain.Entries) {

@@ -20,7 +20,11 @@ type notedRun struct {
 // lastNotedRun walks back from head to a tree that has a run in the notes. It
 // finds none if it first meets a write to a Change, which is then the newer evidence.
 func lastNotedRun(repo *git.Repo, h Head) (run notedRun, found bool, err error) {
-	if some, err := anchor.HasStatements(repo); err != nil || !some {
+	notes, err := anchor.Read(repo)
+	if err != nil {
+		return notedRun{}, false, err
+	}
+	if some, err := notes.HasStatements(); err != nil || !some {
 		return notedRun{}, false, err
 	}
 	at := git.Commit{Tree: h.Tree, Parents: h.Parents}
@@ -35,7 +39,7 @@ func lastNotedRun(repo *git.Repo, h Head) (run notedRun, found bool, err error) 
 		if i == maxUnproved {
 			return notedRun{at.ID, at.ID}, true, nil
 		}
-		base, err := notedBase(repo, at)
+		base, err := notedBase(repo, notes, at)
 		if err != nil || base != "" {
 			return notedRun{at.ID, base}, err == nil, err
 		}
@@ -50,12 +54,12 @@ func lastNotedRun(repo *git.Repo, h Head) (run notedRun, found bool, err error) 
 
 // notedBase returns the base of the newest run on a commit's tree, or "" if it has
 // none. If an amend took that base out of the history, the commit's parent serves.
-func notedBase(repo *git.Repo, commit git.Commit) (git.ID, error) {
+func notedBase(repo *git.Repo, notes anchor.Notes, commit git.Commit) (git.ID, error) {
 	id, err := candidate.ID(repo, commit.Tree)
 	if err != nil {
 		return "", err
 	}
-	found, err := anchor.Find(repo, anchor.Query{Candidates: []git.ID{id}})
+	found, err := notes.Find(anchor.Query{Candidates: []git.ID{id}})
 	for _, statement := range slices.Backward(found.Statements) {
 		run := statement.Run()
 		if run == nil {

@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"errors"
 	"slices"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/anchor"
@@ -34,11 +33,8 @@ func (l *loader) loadAnchors() {
 }
 
 func (l *loader) anchoring(change *ledger.Change) Anchoring {
-	all := Anchoring{StackedOn: l.stackedOn(change)}
-	anchors, err := anchor.Lookup(l.repo, change.ID)
-	if !errors.Is(err, anchor.ErrNoNotes) {
-		all.Err = err
-	}
+	anchors, err := l.notes.Anchors(change.ID)
+	all := Anchoring{Err: err, StackedOn: l.stackedOn(change)}
 	for _, found := range anchors {
 		a, chain := Anchor{Anchor: found}, change.Chain(found.User)
 		if chain == nil || chain.Find(a.Head) == nil {

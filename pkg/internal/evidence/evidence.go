@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/git-tenon/git-tenon/pkg/internal/anchor"
 	"github.com/git-tenon/git-tenon/pkg/internal/finding"
 	"github.com/git-tenon/git-tenon/pkg/internal/git"
 	"github.com/git-tenon/git-tenon/pkg/internal/ledger"
@@ -83,6 +84,7 @@ type Evidence struct {
 type loader struct {
 	*Evidence
 	repo   *git.Repo
+	notes  anchor.Notes
 	sides  map[*View][]*View // see mergedSides
 	onBase map[git.ID]bool   // see mergesBase
 	inBase map[git.ID]bool   // see isInBase

@@ -20,6 +20,11 @@ type Statements struct {
 // loadStatements takes runs from the notes only where the base keeps them there,
 // and never from the files that bring approvals.
 func (l *loader) loadStatements() {
+	var err error
+	l.notes, err = anchor.Read(l.repo)
+	if l.failed(err) {
+		return
+	}
 	l.Noted = l.findStatements()
 	var entries []*ledger.Entry
 	for _, s := range ledger.Distinct(slices.Concat(l.Noted, l.Request.Approvals)) {
@@ -51,7 +56,7 @@ func (l *loader) loadStatements() {
 // findStatements asks the notes about head, about each side of a test merge, and
 // for the rejections of the approvals that came another way.
 func (l *loader) findStatements() []*ledger.Statement {
-	some, err := anchor.HasStatements(l.repo)
+	some, err := l.notes.HasStatements()
 	if l.failed(err) || !some {
 		return nil
 	}
@@ -74,7 +79,7 @@ func (l *loader) findStatements() []*ledger.Statement {
 	for _, entry := range l.chainApprovals() {
 		query.Approvals = append(query.Approvals, entry.Digest)
 	}
-	found, err := anchor.Find(l.repo, query)
+	found, err := l.notes.Find(query)
 	l.failed(err)
 	return found.Statements
 }
@@ -94,7 +99,7 @@ func (l *loader) views() []*View {
 
 func (l *loader) loadDropped() {
 	for _, v := range l.views() {
-		failures, err := anchor.Failures(l.repo, v.Candidate)
+		failures, err := l.notes.Failures(v.Candidate)
 		l.failed(err)
 		for _, f := range failures {
 			if !l.Lookup(l.Tree, ledger.Dir(f.Change)).Exists() && !l.isHeldByBase(f.Change) {
