@@ -8,7 +8,7 @@ func codex() *Host {
 		fields: fields{"tool_name", "tool_input", "tool_use_id"},
 		tools: []tool{
 			{"Bash", runs("workdir")},
-			{"apply_patch", patches},
+			{"apply_patch", writes()},
 			{"view_image", reads("path")},
 		},
 		refuse:   denyPreToolUse,

@@ -14,7 +14,7 @@ func copilot() *Host {
 			{"view", reads("path")},
 			{"create edit", writes("path")},
 			{"str_replace_editor", viewsOrWrites},
-			{"apply_patch", patches},
+			{"apply_patch", writes()},
 			{"grep rg", searches("", "path", "paths")},
 			{"glob", searches("pattern", "path", "paths")},
 			{"web_fetch", fetches},

@@ -11,7 +11,7 @@ func cursor() *Host {
 			{"Read", reads("file_path", "path")},
 			{"Write Delete StrReplace", writes("file_path", "path")},
 			{"EditNotebook", writes("target_notebook", "file_path", "path")},
-			{"ApplyPatch", patches},
+			{"ApplyPatch", writes()},
 			{"Grep List", searches("", "file_path", "path")},
 			{"Glob", searches("glob_pattern", "target_directory", "file_path", "path")},
 			{"Fetch WebFetch", fetches},

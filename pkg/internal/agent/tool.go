@@ -95,14 +95,12 @@ func reads(keys ...string) func(*warrant.Call) {
 	return func(call *warrant.Call) { use(call, warrant.Read, valuesOf(call, keys...)) }
 }
 
-// writes also knows a patch, which Copilot sends as Claude's Edit.
+// writes takes the paths under some keys, and those of a patch, which Copilot also sends as Claude's Edit.
 func writes(keys ...string) func(*warrant.Call) {
 	return func(call *warrant.Call) {
 		use(call, warrant.Write, append(valuesOf(call, keys...), patchedPaths(call)...))
 	}
 }
-
-func patches(call *warrant.Call) { use(call, warrant.Write, patchedPaths(call)) }
 
 // patchedPaths returns every path that a patch adds, changes, deletes or moves
 // to. Codex trims a line before it looks for a marker, so this does too.

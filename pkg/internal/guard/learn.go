@@ -47,13 +47,12 @@ func (s *Setup) Learn(ctx context.Context, now time.Time) (proposals []Proposal,
 			hopeless = append(hopeless, reasons[call].Error())
 		}
 	}
-	_, from, err := s.Task()
-	for i, path := range append(slices.Clone(s.Warrants), from)[:len(lessons)] {
+	for i, path := range l.paths {
 		if len(lessons[i].Additions) > 0 {
 			proposals = append(proposals, Proposal{path, lessons[i].Additions, i == len(s.Warrants), lessons[i].Text})
 		}
 	}
-	return proposals, hopeless, err
+	return proposals, hopeless, nil
 }
 
 // deniedCalls returns each denied call once, and says which were too long for the log to hold.

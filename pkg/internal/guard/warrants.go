@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -170,11 +171,12 @@ func (s *Setup) needWorktree() error {
 // loaded is the warrants in force.
 type loaded struct {
 	*warrant.Guard
-	digests []string // those of Setup.Warrants, then the task's
+	paths, digests []string // those of Setup.Warrants, then the task's
 }
 
 // load reads the warrants. With keep it also brings their copies up to date.
 func (s *Setup) load(ctx context.Context, keep bool) (*loaded, error) {
+	l := &loaded{paths: slices.Clone(s.Warrants)}
 	var files []*warrant.File
 	reserved := s.reserved()
 	for _, path := range s.Warrants {
@@ -192,9 +194,8 @@ func (s *Setup) load(ctx context.Context, keep bool) (*loaded, error) {
 		return nil, err
 	}
 	if task != nil {
-		files, reserved = append(files, task), append(reserved, from)
+		files, l.paths, reserved = append(files, task), append(l.paths, from), append(reserved, from)
 	}
-	l := &loaded{}
 	var warrants []*warrant.Warrant
 	var definitions []string
 	for _, file := range files {

@@ -31,14 +31,7 @@ type scriptKey struct {
 func (s *scope) script(line string, deep bool) *shell.Script {
 	key := scriptKey{line, deep}
 	if s.scripts[key] == nil {
-		read := shell.ReadPlain
-		if deep {
-			read = shell.Read
-		}
-		if s.scripts == nil {
-			s.scripts = map[scriptKey]*shell.Script{}
-		}
-		s.scripts[key] = read(line, shell.Place{Dir: s.dir, Root: s.guard.root, Resolve: resolve})
+		s.scripts[key] = shell.Read(line, shell.Place{Dir: s.dir, Root: s.guard.root, Resolve: resolve}, deep)
 	}
 	return s.scripts[key]
 }
@@ -71,7 +64,7 @@ func (c commands) check(s *scope, value any) outcome {
 	unlisted := script.Commands[at]
 	s.need = needOfCommand(unlisted)
 	s.detail = msg.Sprintf("%s does not start with listed words", brief(spelled(unlisted)))
-	if c.hasStartOf(unlisted.Words) && len(unlisted.Risks) > 0 {
+	if len(unlisted.Risks) > 0 && slices.ContainsFunc(c, func(prefix []string) bool { return hasPrefix(unlisted.Words, prefix) }) {
 		s.detail = msg.Sprintf("%s has %s, which can discard work, skip a check or run a program, and so must be among the listed words",
 			brief(unlisted.Source), brief(unlisted.Risks[0]))
 	}
@@ -131,10 +124,6 @@ func explain(e shell.Effect, why error) string {
 
 func hasPrefix(words, prefix []string) bool {
 	return len(prefix) <= len(words) && slices.Equal(prefix, words[:len(prefix)])
-}
-
-func (c commands) hasStartOf(words []string) bool {
-	return slices.ContainsFunc(c, func(prefix []string) bool { return hasPrefix(words, prefix) })
 }
 
 // admits reports whether a command starts with listed words that hold each of its risks.

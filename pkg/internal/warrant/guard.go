@@ -68,7 +68,7 @@ func (g *Guard) Judge(call *Call, now time.Time) Decision {
 	if len(g.warrants) == 0 {
 		return d
 	}
-	s := &scope{guard: g, dir: g.dirOf(call)}
+	s := &scope{guard: g, dir: g.dirOf(call), scripts: map[scriptKey]*shell.Script{}}
 	uses := call.uses()
 	s.subtrees = slices.ContainsFunc(uses, func(use Use) bool { return argumentOf(use.Capability) == "path" })
 	d.Refusal = s.survey(uses, &d)

@@ -38,14 +38,6 @@ type final struct{ error }
 
 func isFinal(err error) bool { return errors.As(err, new(final)) }
 
-// reworded puts a refusal into other words, and keeps it final if it is.
-func reworded(refusal, words error) error {
-	if isFinal(refusal) {
-		return final{words}
-	}
-	return words
-}
-
 func (s *scope) surveyLine(script *shell.Script, d *Decision) []error {
 	var refusals []error
 	d.Opaque = d.Opaque || script.Opaque
@@ -61,7 +53,11 @@ func (s *scope) surveyLine(script *shell.Script, d *Decision) []error {
 			err = s.checkMention(e.Path)
 		}
 		if err != nil {
-			refusals = append(refusals, reworded(err, msg.Errorf("%s: %s", Shell, explain(e, err))))
+			refusal := msg.Errorf("%s: %s", Shell, explain(e, err))
+			if isFinal(err) {
+				refusal = final{refusal}
+			}
+			refusals = append(refusals, refusal)
 		}
 	}
 	if !isNew {

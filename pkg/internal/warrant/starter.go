@@ -18,7 +18,7 @@ func Starter(lines []string) []byte {
 	listed := w.tools[Shell][0].constraint.(commands)
 	var own []any
 	for _, line := range lines {
-		script := shell.Read(line, shell.Place{Dir: "/", Root: "/", Resolve: resolve})
+		script := shell.Read(line, shell.Place{Dir: "/", Root: "/", Resolve: resolve}, true)
 		if script.Err != nil {
 			continue // `git tenon run` still runs it.
 		}

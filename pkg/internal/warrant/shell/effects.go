@@ -116,7 +116,6 @@ func (r *reader) followOptions(c *call, p *parsed) {
 func (r *reader) followOperands(c *call, p *parsed) {
 	files := p.files
 	switch p.operands {
-	case ignores:
 	case looks:
 		r.use(c, Reads, Entry, files...)
 	case reads:

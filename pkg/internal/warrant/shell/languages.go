@@ -21,17 +21,13 @@ func runsAwk(r *reader, c *call, p *parsed) {
 
 func awkEscapes(program string) bool {
 	program = strings.ReplaceAll(program, "\\\n", "")
-	for _, word := range []string{"system", "getline", "ARGV", "ARGC", "SYMTAB", "@"} {
-		if strings.Contains(program, word) {
-			return true
-		}
-	}
 	for at := range len(program) {
 		if strings.HasPrefix(program[at:], "print") && redirectsPrint(program[at:]) {
 			return true
 		}
 	}
-	return false
+	words := []string{"system", "getline", "ARGV", "ARGC", "SYMTAB", "@"}
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(program, word) })
 }
 
 // redirectsPrint reports whether the print statement at the start of a text has > or |.

@@ -1,7 +1,6 @@
 package shell
 
 import (
-	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -11,9 +10,7 @@ func isInput(redirect *syntax.Redirect) bool {
 	return strings.HasPrefix(redirect.Op.String(), "<") || (redirect.N != nil && redirect.N.Value == "0")
 }
 
-func isDevice(path string) bool {
-	return slices.Contains([]string{"/dev/null", "/dev/stdin", "/dev/stdout", "/dev/stderr"}, path)
-}
+func isDevice(path string) bool { return among("/dev/null /dev/stdin /dev/stdout /dev/stderr", path) }
 
 func (r *reader) redirection(stmt *syntax.Stmt, redirect *syntax.Redirect, in state) {
 	source := r.source(redirect)

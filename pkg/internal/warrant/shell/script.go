@@ -83,14 +83,6 @@ type Place struct {
 	Resolve   func(dir, path string) (string, error) // follows symbolic links
 }
 
-// Read follows a line through wrappers, loops, variables and patterns, and
-// finds the effects of the commands in the table.
-func Read(line string, at Place) *Script { return read(line, at, true) }
-
-// ReadPlain finds only the commands as they are spelled, and the redirections
-// that write, as a warrant of version 1 asks.
-func ReadPlain(line string, at Place) *Script { return read(line, at, false) }
-
 // reader follows one line.
 type reader struct {
 	Script
@@ -111,7 +103,10 @@ type past struct {
 	madeOddName                     bool // It may have made a name that holds a blank or starts with a dash.
 }
 
-func read(line string, at Place, deep bool) *Script {
+// Read follows a line. A deep reading goes through wrappers, loops, variables
+// and patterns, and finds the effects of the commands in the table. Any other
+// finds only the commands as they are spelled, and the redirections that write.
+func Read(line string, at Place, deep bool) *Script {
 	r := &reader{place: at, deep: deep, printed: map[syntax.Command][]arg{}}
 	r.text(line, state{dirs: []string{at.Dir}})
 	return &r.Script

@@ -215,7 +215,7 @@ func (r *reader) test(expr syntax.TestExpr, in state, numeric bool) {
 	case *syntax.UnaryTest:
 		r.test(expr.X, in, expr.Op == syntax.TsVarSet || expr.Op == syntax.TsRefVar)
 	case *syntax.BinaryTest:
-		numeric = slices.Contains([]string{"-eq", "-ne", "-lt", "-le", "-gt", "-ge"}, expr.Op.String())
+		numeric = among("-eq -ne -lt -le -gt -ge", expr.Op.String())
 		r.test(expr.X, in, numeric)
 		r.test(expr.Y, in, numeric)
 	}
