@@ -10,6 +10,7 @@ import (
 	"github.com/git-tenon/git-tenon/pkg/internal/finding"
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
 	"github.com/git-tenon/git-tenon/pkg/internal/runner"
+	"github.com/git-tenon/git-tenon/pkg/internal/verify"
 )
 
 // Baseline makes the fresh benchmark samples of some suites, or of all, the
@@ -74,15 +75,8 @@ func (w *workspace) baselines(names []string) (files map[string][]byte, missing 
 			missing = append(missing, suite.Name)
 			continue
 		}
-		baseline := config.Baseline{Suite: suite.Name, Profile: profile, Benchmarks: map[string][]float64{}}
-		for _, benchmark := range run.Benchmarks {
-			baseline.Benchmarks[string(benchmark.Name)] = benchmark.Samples
-		}
-		for _, metric := range run.Metrics {
-			baseline.Benchmarks[metric.Name] = []float64{metric.Value}
-		}
 		path := config.BaselinePath(suite.Name, profile)
-		files[path] = baseline.Bytes()
+		files[path] = verify.BaselineFrom(run).Bytes()
 		if len(files[path]) > config.MaxSize {
 			return nil, nil, msg.Hint(msg.Errorf("%s would be larger than the limit of 4 MiB", path), "split the benchmarks among several suites")
 		}

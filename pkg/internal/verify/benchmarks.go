@@ -30,6 +30,18 @@ func benchmarked(e *evidence.Evidence, suite *evidence.Suite) []*evidence.Run {
 	return suite.Runs()
 }
 
+// BaselineFrom returns the baseline that holds later runs to a run's figures.
+func BaselineFrom(run *evidence.Run) *config.Baseline {
+	baseline := &config.Baseline{Suite: run.Name, Profile: string(run.Profile), Benchmarks: map[string][]float64{}}
+	for _, benchmark := range run.Benchmarks {
+		baseline.Benchmarks[string(benchmark.Name)] = benchmark.Samples
+	}
+	for _, metric := range run.Metrics {
+		baseline.Benchmarks[metric.Name] = []float64{metric.Value}
+	}
+	return baseline
+}
+
 // baselineOf reads the baseline that a run could know of: in a test merge, the base may have gained a faster one since.
 func baselineOf(e *evidence.Evidence, run *evidence.Run) (baseline *config.Baseline, path string, err error) {
 	path = config.BaselinePath(run.Name, string(run.Profile))
