@@ -89,23 +89,37 @@ func (l CaseList) Digest() string {
 // Differing returns two lists less the ids that both list alike, so that
 // comparing them takes memory for the difference only.
 func Differing(a, b CaseList) (inA, inB CaseList) {
-	cut := func(list CaseList, id string) (same, rest CaseList) {
-		n := 0
-		for n < len(list) && list[n].ID == id {
-			n++
-		}
-		return list[:n], list[n:]
-	}
 	for len(a) > 0 && len(b) > 0 {
 		var ofA, ofB CaseList
 		id := min(a[0].ID, b[0].ID)
-		ofA, a = cut(a, id)
-		ofB, b = cut(b, id)
+		ofA, a = a.cut(id)
+		ofB, b = b.cut(id)
 		if !slices.Equal(ofA, ofB) {
 			inA, inB = append(inA, ofA...), append(inB, ofB...)
 		}
 	}
 	return append(inA, a...), append(inB, b...)
+}
+
+// from returns the list from the first case whose id is not less than id.
+func (l CaseList) from(id string) CaseList {
+	at, _ := slices.BinarySearchFunc(l, id, func(c ListedCase, id string) int { return strings.Compare(c.ID, id) })
+	return l[at:]
+}
+
+// cut parts the cases with an id, at the start of the list, from the rest.
+func (l CaseList) cut(id string) (same, rest CaseList) {
+	n := 0
+	for n < len(l) && l[n].ID == id {
+		n++
+	}
+	return l[:n], l[n:]
+}
+
+// Count returns how often an id is listed.
+func (l CaseList) Count(id string) int {
+	same, _ := l.from(id).cut(id)
+	return len(same)
 }
 
 // Tally counts the cases that share an id.

@@ -159,26 +159,19 @@ func (s *caseSet) explain(index int, output *excerpt) {
 	}
 }
 
-// put adds a case that a report gives whole. The texts explain a failure.
-func (s *caseSet) put(c Case, texts ...string) {
+// add adds a case that a report gives whole, and returns its index. output may be nil.
+func (s *caseSet) add(c Case, output *excerpt) int {
 	index := s.start(c.Group, c.Name, c.File)
 	added := s.at(index)
 	added.Duration, added.Unbuilt = c.Duration, c.Unbuilt
-	var output *excerpt
-	if c.Status == Failed {
-		output = excerptOf(texts...)
-	}
 	s.finish(index, c.Status, output)
-}
-
-// addUnbuilt adds the failure of tests that could not be started.
-func (s *caseSet) addUnbuilt(group, name string, output *excerpt) int {
-	index := s.start(group, name, "")
-	s.at(index).Unbuilt = true
-	s.finish(index, Failed, output)
 	return index
 }
 
-func (s *caseSet) add(group, name string, status Status, output *excerpt) {
-	s.finish(s.start(group, name, ""), status, output)
+// put is add for a case whose failure some texts explain.
+func (s *caseSet) put(c Case, texts ...string) {
+	if c.Status != Failed {
+		texts = nil
+	}
+	s.add(c, excerptOf(texts...))
 }

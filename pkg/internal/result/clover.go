@@ -2,6 +2,7 @@ package result
 
 import (
 	"bufio"
+	"cmp"
 	"slices"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
@@ -29,12 +30,8 @@ func (p *cloverParser) open(x *xmlScanner) error {
 	case "project":
 		p.seen = true
 	case "file":
-		name := string(x.attr("path"))
-		if name == "" {
-			name = string(x.attr("name"))
-		}
 		if !slices.Contains(x.path, "testproject") {
-			p.file = p.coverage.file(name, origin{})
+			p.file = p.coverage.file(cmp.Or(string(x.attr("path")), string(x.attr("name"))), origin{})
 		}
 	case "line":
 		if p.file == nil || string(x.attr("type")) == "method" {

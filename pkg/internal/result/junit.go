@@ -144,7 +144,7 @@ func (p *junitParser) close(x *xmlScanner) error {
 		}
 		p.cases.finish(e.index, e.status(), e.output)
 	case e.failed && e.failures == p.cases.failures:
-		p.cases.add(e.name, suiteCase, Failed, e.output)
+		p.cases.add(Case{Group: e.name, Name: suiteCase, Status: Failed}, e.output)
 	}
 	p.stack = p.stack[:len(p.stack)-1]
 	return p.cases.err

@@ -88,7 +88,7 @@ func (p *libtestParser) line(line []byte) error {
 	}
 	p.output.writeLine(line)
 	if hasPrefix(line, "error: could not compile") && p.cases.failures == 0 {
-		p.cases.addUnbuilt("", buildCase, &p.output)
+		p.cases.add(Case{Name: buildCase, Status: Failed, Unbuilt: true}, &p.output)
 		p.seen = true
 	}
 	return nil
@@ -169,7 +169,7 @@ func (p *libtestParser) summary(failed int) error {
 		}
 	}
 	if failed > p.cases.failures-b.failures {
-		p.cases.add(b.group, suiteCase, Failed, &p.output)
+		p.cases.add(Case{Group: b.group, Name: suiteCase, Status: Failed}, &p.output)
 	}
 	p.binary = nil
 	p.output.reset()
@@ -184,7 +184,7 @@ func (p *libtestParser) crash() {
 	case b.waiting >= 0:
 		p.settle(Failed)
 	case !b.reporting || p.cases.failures == b.failures:
-		p.cases.add(b.group, suiteCase, Failed, &p.output)
+		p.cases.add(Case{Group: b.group, Name: suiteCase, Status: Failed}, &p.output)
 	}
 	p.binary = nil
 	p.output.reset()

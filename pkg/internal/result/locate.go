@@ -54,7 +54,6 @@ func (c *Coverage) Locate(t Tree) (*Located, error) {
 		return nil, msg.Hint(msg.Errorf("the coverage report names no file of this repository, but such paths as %s", example),
 			"have the tool measure the sources in the working tree, and check the suite's `dir`")
 	}
-	located := &Located{files: certain, unplaced: unplaced, read: t.Read}
 	for name, file := range guessed {
 		if certain[name] == nil {
 			certain[name] = file
@@ -62,11 +61,9 @@ func (c *Coverage) Locate(t Tree) (*Located, error) {
 			unplaced["/"+name] = file // another file, since that one is named outright
 		}
 	}
-	covered, total := sum(unplaced)
-	located.Covered, located.Total = sum(certain)
-	located.Covered += covered
-	located.Total += total
-	return located, nil
+	covered, total := sum(certain)
+	coveredElsewhere, elsewhere := sum(unplaced)
+	return &Located{covered + coveredElsewhere, total + elsewhere, certain, unplaced, t.Read}, nil
 }
 
 // Lines returns the lines of one file, and whether a report lists it.

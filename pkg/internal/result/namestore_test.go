@@ -13,7 +13,7 @@ func TestParkedNamesComeBack(t *testing.T) {
 	var want []string
 	for i := range 2 * chunkSize {
 		name := fmt.Sprint("case ", i, strings.Repeat("x", i))
-		set.add("group", name, Passed, nil)
+		set.add(Case{Group: "group", Name: name, Status: Passed}, nil)
 		want = append(want, stableName(name, nil))
 	}
 	if set.at(0).Name == "" || set.at(1).Name != "" {

@@ -39,19 +39,14 @@ func Respell(old, now CaseList, format string) CaseList {
 	return respelt
 }
 
-// firstFrom returns the first id of a list that is not less than id, or "".
-func firstFrom(list CaseList, id string) string {
-	at, _ := slices.BinarySearchFunc(list, id, func(c ListedCase, id string) int { return strings.Compare(c.ID, id) })
-	if at == len(list) {
-		return ""
-	}
-	return list[at].ID
+func lists(list CaseList, id string) bool {
+	rest := list.from(id)
+	return len(rest) > 0 && rest[0].ID == id
 }
 
-func lists(list CaseList, id string) bool { return firstFrom(list, id) == id }
-
 func hasRows(list CaseList, id string) bool {
-	return strings.HasPrefix(firstFrom(list, id+" ("), id+" (")
+	rest := list.from(id + " (")
+	return len(rest) > 0 && strings.HasPrefix(rest[0].ID, id+" (")
 }
 
 // plainSpelling is what an id's old and new spellings have in common.

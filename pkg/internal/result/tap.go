@@ -256,10 +256,7 @@ func (p *tapParser) add(group int32, point tapPoint) {
 	if unbuilt && isScriptFile(point.name) {
 		point.file = point.name
 	}
-	index := p.cases.start("", point.name, point.file)
-	c := p.cases.at(index)
-	c.Duration, c.Unbuilt = point.duration, unbuilt
-	p.cases.finish(index, point.status, &p.output)
+	index := p.cases.add(Case{Name: point.name, File: point.file, Duration: point.duration, Status: point.status, Unbuilt: unbuilt}, &p.output)
 	if index < MaxCases {
 		p.owners = append(p.owners, group)
 	}

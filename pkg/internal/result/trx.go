@@ -48,7 +48,7 @@ func parseTRX(r *bufio.Reader, cases *caseSet) error {
 		}
 	}
 	if p.aborted && p.runError && cases.failures == 0 { // the test host crashed
-		cases.add("", suiteCase, Failed, &p.runOutput)
+		cases.add(Case{Name: suiteCase, Status: Failed}, &p.runOutput)
 	}
 	return nil
 }
@@ -94,9 +94,7 @@ func (p *trxParser) close(x *xmlScanner) error {
 	result := p.stack[len(p.stack)-1]
 	p.stack = p.stack[:len(p.stack)-1]
 	if p.cases.count == result.count || (result.c.Status == Failed && p.cases.failures == result.failures) {
-		index := p.cases.start("", result.c.Name, "")
-		p.cases.at(index).Duration = result.c.Duration
-		p.cases.finish(index, result.c.Status, result.output)
+		p.cases.add(result.c, result.output)
 		p.tests = append(p.tests, result.test)
 	}
 	return p.cases.err
