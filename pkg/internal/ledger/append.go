@@ -50,7 +50,7 @@ func extend(change string, earlier []*Entry, by Author, bodies []Body) ([]*Entry
 			Seq: seq, Prev: prev, At: by.Now.UTC().Truncate(time.Millisecond), Body: body,
 		}
 		if run, ok := body.(*Run); ok {
-			e.Body = run.Abridged(earlier)
+			e.Body = run.abridged(earlier)
 		}
 		if err := e.seal(e, by.Sign, maxEntrySize); err != nil {
 			return nil, err

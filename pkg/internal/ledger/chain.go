@@ -104,7 +104,7 @@ func readFile(dir string, it item) (f file, err error) {
 		return f, err
 	case it.name != headFile:
 		f.entry, f.bad = parseEntry(f.data)
-		if errors.Is(f.bad, errNewer) {
+		if errors.As(f.bad, new(newerError)) {
 			return f, msg.Hint(msg.Errorf("cannot read %s: %w", dir+"/"+it.name, f.bad), "upgrade git tenon")
 		}
 	}

@@ -6,7 +6,6 @@ package ledger
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"time"
 
@@ -22,12 +21,8 @@ const (
 	maxEntries   = 100_000
 )
 
-// errNewer marks an entry that only a later release can read.
-var errNewer = errors.New("newer entry")
-
+// newerError is the error for an entry that only a later release can read.
 type newerError struct{ error }
-
-func (newerError) Is(target error) bool { return target == errNewer }
 
 // Entry is one record of a chain, or the heart of a Statement, which has no
 // Change, Seq or Prev.

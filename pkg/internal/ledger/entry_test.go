@@ -112,7 +112,7 @@ func TestNewerEntryAsksForUpgrade(t *testing.T) {
 		if err := e.seal(e, nil, maxEntrySize); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := parseEntry(e.stored); !errors.Is(err, errNewer) {
+		if _, err := parseEntry(e.stored); !errors.As(err, new(newerError)) {
 			t.Errorf("%s %s: got %v", e.Schema, e.Kind, err)
 		}
 	}

@@ -115,7 +115,7 @@ func joinCases(shards []Facts, listed result.CaseList, run *SuiteRun) result.Cas
 		all = all[reported:]
 		kept := reported
 		if mostInOne < reported {
-			kept = max(mostInOne, min(timesListed(listed, id), reported))
+			kept = max(mostInOne, min(listed.Count(id), reported))
 			run.uncount(id, ran, kept, reported)
 		}
 		for i := range kept {
@@ -138,15 +138,6 @@ func sortedCases(shards []Facts) []shardCase {
 	}
 	slices.SortFunc(all, func(a, b shardCase) int { return cmp.Or(strings.Compare(a.id, b.id), int(a.shard-b.shard)) })
 	return all
-}
-
-func timesListed(listed result.CaseList, id string) int {
-	first, _ := slices.BinarySearchFunc(listed, id, func(c result.ListedCase, id string) int { return strings.Compare(c.ID, id) })
-	n := 0
-	for first+n < len(listed) && listed[first+n].ID == id {
-		n++
-	}
-	return n
 }
 
 // uncount takes the repeats of a case off the totals. Its failures all stay.

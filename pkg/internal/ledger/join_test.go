@@ -116,7 +116,7 @@ func TestAbridgedRunsReadBackWholeAndStaySmall(t *testing.T) {
 			for _, path := range slices.Sorted(maps.Keys(files)) {
 				run.Tested.Files = append(run.Tested.Files, TestedFile{path, files[path]})
 			}
-			data, _ := json.Marshal(run.Abridged(whole))
+			data, _ := json.Marshal(run.abridged(whole))
 			read := &Run{}
 			if err := json.Unmarshal(data, read); err != nil || (n > 0 && (len(data) > 500 || !read.Tested.Truncated)) {
 				t.Fatalf("stored %s: %v", data, err)

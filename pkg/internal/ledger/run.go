@@ -36,7 +36,7 @@ type Tested struct {
 	Files     []TestedFile `json:"files"`
 	Truncated bool         `json:"truncated,omitempty"`
 
-	// These stand for a long list of files in a stored entry; see Abridged.
+	// These stand for a long list of files in a stored entry; see abridged.
 	Like  git.ID       `json:"like,omitempty"`
 	Edits []TestedFile `json:"edits,omitempty"`
 	Gone  []Text       `json:"gone,omitempty"`
@@ -119,10 +119,12 @@ type FileDuration struct {
 	MS   int64 `json:"ms"`
 }
 
+// HasFailed reports whether a case or the command failed, or the time ran out.
+func (s *SuiteRun) HasFailed() bool { return s.ExitCode != 0 || s.TimedOut || s.Totals.Failed > 0 }
+
 // Clean reports whether the suite ran tests, all passed, and nothing else went wrong.
 func (s *SuiteRun) Clean() bool {
-	return s.ExitCode == 0 && !s.TimedOut && s.Totals.Failed == 0 && s.Totals.Passed+s.Totals.Flaky > 0 &&
-		len(s.Problems) == 0 && len(s.Changed) == 0
+	return !s.HasFailed() && s.Totals.Passed+s.Totals.Flaky > 0 && len(s.Problems) == 0 && len(s.Changed) == 0
 }
 
 // What a Problem is of.

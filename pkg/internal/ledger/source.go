@@ -23,11 +23,11 @@ type Source func(dir string) ([]item, error)
 // InTree is the ledger that a git tree holds.
 func InTree(repo *git.Repo, tree git.ID) Source {
 	return func(dir string) ([]item, error) {
-		found, err := repo.Lookup(tree, dir)
-		if err != nil || !found.IsTree() {
+		found, err := repo.Subtree(tree, dir)
+		if err != nil {
 			return nil, err
 		}
-		entries, err := repo.Tree(found.ID)
+		entries, err := repo.Tree(found)
 		items := make([]item, len(entries))
 		for i, entry := range entries {
 			items[i] = item{name: entry.Name, isDir: entry.IsTree()}

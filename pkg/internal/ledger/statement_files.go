@@ -42,7 +42,7 @@ func ReadStatements(dir string) ([]*Statement, error) {
 		if !entry.Type().IsRegular() || !strings.HasSuffix(name, statementSuffix) {
 			return nil
 		}
-		found, err := ReadStatementFile(name)
+		found, err := readStatementFile(name)
 		all = append(all, found...)
 		if len(all) > maxEntries {
 			return msg.Errorf("%s holds more than the limit of %d entries", dir, maxEntries)
@@ -56,8 +56,8 @@ func ReadStatements(dir string) ([]*Statement, error) {
 	return Distinct(all), nil
 }
 
-// ReadStatementFile reads the statements in one file, as ParseStatements does.
-func ReadStatementFile(name string) ([]*Statement, error) {
+// readStatementFile reads the statements in one file, as parseStatements does.
+func readStatementFile(name string) ([]*Statement, error) {
 	file, err := os.Open(name)
 	if err != nil {
 		return nil, msg.Errorf("cannot read %s: %w", name, err)
@@ -67,7 +67,7 @@ func ReadStatementFile(name string) ([]*Statement, error) {
 	if err != nil {
 		return nil, msg.Errorf("cannot read %s: %w", name, err)
 	}
-	found, err := ParseStatements(data)
+	found, err := parseStatements(data)
 	if err != nil {
 		return nil, msg.Errorf("cannot read %s: %w", name, err)
 	}
@@ -81,7 +81,7 @@ func ReadStatementFile(name string) ([]*Statement, error) {
 func ReadStatementFiles(names []string) ([]*Statement, error) {
 	var all []*Statement
 	for _, name := range names {
-		found, err := ReadStatementFile(name)
+		found, err := readStatementFile(name)
 		if err != nil {
 			return nil, err
 		}

@@ -57,7 +57,7 @@ func sampleStatements(t testing.TB) []*Statement {
 func TestStatementVectors(t *testing.T) {
 	for i, name := range []string{"statement-run.json", "statement-approval.txt", "statement-rejection.json"} {
 		want := sampleStatements(t)[i]
-		got, err := ReadStatementFile(filepath.Join(vectorsDir, name))
+		got, err := readStatementFile(filepath.Join(vectorsDir, name))
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -85,7 +85,7 @@ func TestTextSurvivesAPaste(t *testing.T) {
 		"after a brace":    "{edited} " + text,
 		"JSON from a mail": byteOrderMark + "\r\n" + strings.ReplaceAll(string(want.Bytes()), "\n", "\r\n"),
 	} {
-		got, err := ParseStatements([]byte(pasted))
+		got, err := parseStatements([]byte(pasted))
 		if err != nil || len(got) != 1 || got[0].Digest != want.Digest {
 			t.Errorf("%s: got %v, %v", name, got, err)
 		}
@@ -124,11 +124,11 @@ func TestBadStatementsNameTheirCause(t *testing.T) {
 		"too large":       {strings.Repeat(" ", MaxStatementSize+1), "limit of 64 MiB"},
 		"nested too deep": {`{"a":` + strings.Repeat("[", 300) + strings.Repeat("]", 300) + "}", "256"},
 	} {
-		if _, err := ParseStatements([]byte(test.data)); err == nil || !strings.Contains(err.Error(), test.want) {
+		if _, err := parseStatements([]byte(test.data)); err == nil || !strings.Contains(err.Error(), test.want) {
 			t.Errorf("%s: got %v, want %q", name, err, test.want)
 		}
 	}
-	if _, err := parseEntry(all[0].Bytes()); err == nil || errors.Is(err, errNewer) {
+	if _, err := parseEntry(all[0].Bytes()); err == nil || errors.As(err, new(newerError)) {
 		t.Errorf("a statement in a chain: got %v", err)
 	}
 }
@@ -169,9 +169,9 @@ func FuzzStatement(f *testing.F) {
 		f.Add(slices.Concat([]byte("> "), bytes.ReplaceAll(s.Text(), []byte("\n"), []byte("\r\n> "))))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		found, _ := ParseStatements(data)
+		found, _ := parseStatements(data)
 		for _, s := range found {
-			again, err := ParseStatements(s.Text())
+			again, err := parseStatements(s.Text())
 			if err != nil || len(again) != 1 || again[0].Digest != s.Digest {
 				t.Fatalf("%q reads back as %v, %v", s.Text(), again, err)
 			}

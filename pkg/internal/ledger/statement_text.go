@@ -37,9 +37,9 @@ func (s *Statement) Text() []byte {
 
 const byteOrderMark = "\ufeff"
 
-// ParseStatements reads a file that holds one statement as Bytes gives it, or
+// parseStatements reads a file that holds one statement as Bytes gives it, or
 // any number as Text gives them, among any other words.
-func ParseStatements(data []byte) ([]*Statement, error) {
+func parseStatements(data []byte) ([]*Statement, error) {
 	if len(data) > MaxStatementSize {
 		return nil, errStatementTooLarge()
 	}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+
+	"github.com/git-tenon/git-tenon/pkg/internal/git"
 )
 
 // mostRepeated is the longest list of tested files that every run stores whole.
@@ -11,9 +13,9 @@ import (
 // only on the very tree that it tested; ordinary branches are spared that.
 const mostRepeated = 100
 
-// Abridged returns the run as it is stored after some entries of its chain. A long
+// abridged returns the run as it is stored after some entries of its chain. A long
 // list of files is told as its difference from the newest earlier run's.
-func (r *Run) Abridged(earlier []*Entry) *Run {
+func (r *Run) abridged(earlier []*Entry) *Run {
 	if r.Tested.Truncated || len(r.Tested.Files) <= mostRepeated {
 		return r
 	}
@@ -41,10 +43,10 @@ func (r *Run) Abridged(earlier []*Entry) *Run {
 	return r
 }
 
-// expandRuns undoes Abridged for the entries of a chain, oldest first. A run
+// expandRuns undoes abridged for the entries of a chain, oldest first. A run
 // whose model is gone stays truncated, and so counts for its own tree alone.
 func expandRuns(entries []*Entry) {
-	type measure struct{ base, candidate string }
+	type measure struct{ base, candidate git.ID }
 	whole := map[measure][]TestedFile{}
 	for _, e := range entries {
 		run, ok := e.Body.(*Run)
@@ -52,12 +54,12 @@ func expandRuns(entries []*Entry) {
 			continue
 		}
 		t := &run.Tested
-		if model, found := whole[measure{string(t.Base), string(t.Like)}]; found && t.Like != "" {
+		if model, found := whole[measure{t.Base, t.Like}]; found && t.Like != "" {
 			*t = Tested{Candidate: t.Candidate, Base: t.Base, Files: t.edited(model)}
 			t.Truncated = len(t.Files) > MaxListed
 		}
 		if !t.Truncated {
-			whole[measure{string(t.Base), string(t.Candidate)}] = t.Files
+			whole[measure{t.Base, t.Candidate}] = t.Files
 		}
 	}
 }
