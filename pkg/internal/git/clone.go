@@ -82,18 +82,18 @@ func (c *Clone) commitOf(tree ID) (ID, error) {
 	// Deletions go first, since a directory may take the place of a file.
 	for _, d := range deltas {
 		if !d.New.Exists() {
-			fmt.Fprintf(&stream, "D %s\n", quoteForImport(d.Path))
+			fmt.Fprintf(&stream, "D %s\n", Quote(d.Path))
 		}
 	}
 	for _, d := range deltas {
 		if d.New.Mode == ModeSubmodule {
-			fmt.Fprintf(&stream, "M %s %s %s\n", d.New.Mode, d.New.ID, quoteForImport(d.Path))
+			fmt.Fprintf(&stream, "M %s %s %s\n", d.New.Mode, d.New.ID, Quote(d.Path))
 		} else if d.New.Exists() {
 			content, err := c.source.Blob(d.New.ID, math.MaxInt32)
 			if err != nil {
 				return "", err
 			}
-			fmt.Fprintf(&stream, "M %s inline %s\ndata %d\n%s\n", d.New.Mode, quoteForImport(d.Path), len(content), content)
+			fmt.Fprintf(&stream, "M %s inline %s\ndata %d\n%s\n", d.New.Mode, Quote(d.Path), len(content), content)
 		}
 	}
 	stream.WriteString("\nget-mark :1\n")
@@ -101,7 +101,8 @@ func (c *Clone) commitOf(tree ID) (ID, error) {
 	return ID(line), err
 }
 
-func quoteForImport(path string) string {
+// Quote spells a path as git reads it wherever a line end would cut it short, as in fast-import.
+func Quote(path string) string {
 	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(path) + `"`
 }
 

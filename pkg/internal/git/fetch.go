@@ -2,6 +2,7 @@ package git
 
 import (
 	"errors"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -31,7 +32,7 @@ func (r *Repo) Fetch(ref string, head ID) error {
 	if err != nil {
 		return msg.Errorf("cannot fetch %s: %w", msg.Clean(ref), err)
 	}
-	if err := r.deepen(from, func() ([]string, error) { return r.cutsInTheWay(ref, head) }); err != nil {
+	if err := r.deepen(from, func() ([]ID, error) { return r.cutsInTheWay(ref, head) }); err != nil {
 		return err
 	}
 	_, _, err = r.Resolve(ref)
@@ -50,9 +51,9 @@ func (r *Repo) FetchBackTo(ref string, commits []ID) error {
 	if err != nil {
 		return err
 	}
-	return r.deepen(from, func() (ids []string, err error) {
+	return r.deepen(from, func() (ids []ID, err error) {
 		for _, commit := range commits {
-			here, err := r.present([]ID{commit})
+			here, err := r.present(commit)
 			if err != nil {
 				return nil, err
 			}
@@ -60,15 +61,12 @@ func (r *Repo) FetchBackTo(ref string, commits []ID) error {
 			if err != nil {
 				return nil, err
 			}
-			for _, id := range cuts {
-				ids = append(ids, string(id))
-			}
+			ids = append(ids, cuts...)
 			if len(here) == 0 {
 				break // these were all the cuts there are
 			}
 		}
-		slices.Sort(ids)
-		return slices.Compact(ids), nil
+		return ids, nil
 	})
 }
 
@@ -171,7 +169,7 @@ func (r *Repo) fetch(remote string, refspecs []string, options ...string) error 
 
 // deepen extends a shallow clone at the commits that hide something. Those came
 // from the remote, whereas head may be a local merge, or a ref that has moved on.
-func (r *Repo) deepen(from source, inTheWay func() ([]string, error)) error {
+func (r *Repo) deepen(from source, inTheWay func() ([]ID, error)) error {
 	for depth := firstDepth; r.Shallow() && from.remote != ""; depth *= 4 {
 		cuts, err := inTheWay()
 		if err != nil || len(cuts) == 0 {
@@ -181,7 +179,11 @@ func (r *Repo) deepen(from source, inTheWay func() ([]string, error)) error {
 		if depth > lastDepth {
 			absolute, relative = "--unshallow", "--unshallow"
 		}
-		err = r.fetch(from.remote, cuts, absolute)
+		var wanted []string
+		for _, id := range slices.Compact(slices.Sorted(slices.Values(cuts))) {
+			wanted = append(wanted, string(id))
+		}
+		err = r.fetch(from.remote, wanted, absolute)
 		if ExitCode(err) != 0 {
 			// Before protocol version 2, a server may refuse to be asked by id.
 			err = r.fetch(from.remote, from.refspecs, relative)
@@ -197,18 +199,15 @@ func (r *Repo) deepen(from source, inTheWay func() ([]string, error)) error {
 }
 
 // cutsInTheWay lists the commits behind which a merge-base with ref may hide.
-func (r *Repo) cutsInTheWay(ref string, head ID) ([]string, error) {
-	var ids []string
+func (r *Repo) cutsInTheWay(ref string, head ID) ([]ID, error) {
 	tip, _, err := r.Resolve(ref)
 	if errors.Is(err, ErrNotFound) { // such as HEAD~20
-		for id := range r.shallowEdge() {
-			ids = append(ids, string(id))
-		}
-		return ids, nil
+		return slices.Collect(maps.Keys(r.shallowEdge())), nil
 	}
 	if err != nil || head == "" {
 		return nil, err
 	}
+	var ids []ID
 	for queue, i := []ID{head}, 0; i < len(queue); i++ {
 		bases, err := r.MergeBases(queue[i], tip)
 		if err != nil {
@@ -221,9 +220,7 @@ func (r *Repo) cutsInTheWay(ref string, head ID) ([]string, error) {
 		if err != nil {
 			return nil, err
 		}
-		for _, id := range cuts {
-			ids = append(ids, string(id))
-		}
+		ids = append(ids, cuts...)
 		commit, err := r.Commit(queue[i])
 		if err != nil {
 			return nil, err
@@ -234,6 +231,5 @@ func (r *Repo) cutsInTheWay(ref string, head ID) ([]string, error) {
 			}
 		}
 	}
-	slices.Sort(ids)
-	return slices.Compact(ids), nil
+	return ids, nil
 }

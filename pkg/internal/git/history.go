@@ -72,15 +72,20 @@ func (r *Repo) cutsAbove(tips, bases []ID) ([]ID, error) {
 	if len(edge) == 0 {
 		return nil, nil
 	}
-	args := []string{"rev-list"}
+	commits, err := r.Git(append([]string{"rev-list"}, between(tips, bases)...)...).ids()
+	return slices.DeleteFunc(commits, func(id ID) bool { return !edge[id] }), err
+}
+
+// between names to rev-list the commits that tips reach and stops do not. Only paths may follow.
+func between(tips, stops []ID) []string {
+	var args []string
 	for _, id := range tips {
 		args = append(args, string(id))
 	}
-	for _, id := range bases {
+	for _, id := range stops {
 		args = append(args, "^"+string(id))
 	}
-	commits, err := r.Git(append(args, "--")...).ids()
-	return slices.DeleteFunc(commits, func(id ID) bool { return !edge[id] }), err
+	return append(args, "--")
 }
 
 // LastChange returns the newest commit that changes path, among those that from
@@ -89,7 +94,7 @@ func (r *Repo) LastChange(from, stop ID, path string) (ID, error) {
 	if _, err := r.Commit(from); err != nil {
 		return "", err
 	}
-	stops, err := r.present([]ID{stop})
+	stops, err := r.present(stop)
 	if err != nil {
 		return "", err
 	}
@@ -98,11 +103,8 @@ func (r *Repo) LastChange(from, stop ID, path string) (ID, error) {
 
 // newestTouching asks rev-list for one commit that changes path.
 func (r *Repo) newestTouching(path string, from ID, stops []ID, options ...string) (ID, error) {
-	args := slices.Concat([]string{"--literal-pathspecs", "rev-list", "--max-count=1"}, options, []string{string(from)})
-	for _, id := range stops {
-		args = append(args, "^"+string(id))
-	}
-	id, err := r.Git(append(args, "--", path)...).Line()
+	args := slices.Concat([]string{"--literal-pathspecs", "rev-list", "--max-count=1"}, options, between([]ID{from}, stops))
+	id, err := r.Git(append(args, path)...).Line()
 	return ID(id), err
 }
 
@@ -110,7 +112,7 @@ func (r *Repo) newestTouching(path string, from ID, stops []ID, options ...strin
 // or removes path, on whichever side of a merge. An unknown stop is ignored. The
 // answer no is not certain if a shallow clone hides some of those commits.
 func (r *Repo) EverHeld(from, stop ID, path string) (held, certain bool, err error) {
-	stops, err := r.present([]ID{stop})
+	stops, err := r.present(stop)
 	if err != nil {
 		return false, false, err
 	}
@@ -122,14 +124,11 @@ func (r *Repo) EverHeld(from, stop ID, path string) (held, certain bool, err err
 	return false, !hidden, err
 }
 
-// present returns those of some commits that this repository has.
-func (r *Repo) present(ids []ID) (here []ID, err error) {
-	for _, id := range ids {
-		if _, err := r.Commit(id); err == nil {
-			here = append(here, id)
-		} else if !errors.Is(err, ErrNotFound) {
-			return nil, err
-		}
+// present returns a list with the commit if this repository has it, and otherwise an empty one.
+func (r *Repo) present(commit ID) ([]ID, error) {
+	_, err := r.Commit(commit)
+	if errors.Is(err, ErrNotFound) {
+		return nil, nil
 	}
-	return here, nil
+	return []ID{commit}, err
 }

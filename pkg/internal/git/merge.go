@@ -91,8 +91,9 @@ func (r *Repo) merge(a, b ID, needed ...ID) (tree ID, conflicts []string, err er
 		return "", nil, err
 	}
 	defer scratch.Close()
+	exported := map[ID]bool{}
 	for _, id := range append(needed, a, b) {
-		if err := r.Export(id, scratch.objectDir()); err != nil {
+		if err := r.export(id, scratch.objectDir(), exported); err != nil {
 			return "", nil, err
 		}
 	}

@@ -3,6 +3,7 @@ package git
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"os"
@@ -21,9 +22,7 @@ func (r *Repo) TempDir() (string, error) {
 		if err == nil {
 			return filepath.Abs(dir)
 		}
-		if first == nil {
-			first = err
-		}
+		first = cmp.Or(first, err)
 	}
 	return "", msg.Hint(msg.Errorf("cannot make a temporary directory: %w", first), "set TMPDIR to a directory that can be written")
 }
@@ -94,7 +93,7 @@ func (s *Scratch) Keep() error {
 func (r *Repo) asAlternate() string {
 	dir := r.objectDir
 	if strings.Contains(dir, "\n") {
-		dir = `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(dir) + `"`
+		dir = Quote(dir)
 	}
 	return dir + "\n"
 }

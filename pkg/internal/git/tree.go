@@ -40,7 +40,7 @@ func (r *Repo) Tree(id ID) ([]TreeEntry, error) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.trees[id] = entries
-	return slices.Clip(entries), nil
+	return entries, nil
 }
 
 // parseTree refuses a tree that gives one path two meanings, since a checkout
@@ -59,9 +59,7 @@ func parseTree(data string, idSize int) ([]TreeEntry, bool) {
 		entries = append(entries, TreeEntry{name, File{Mode: Mode(mode).Canonical(), ID: id}})
 		data = rest[idSize:]
 	}
-	if !slices.IsSortedFunc(entries, compareEntries) {
-		slices.SortFunc(entries, compareEntries)
-	}
+	slices.SortFunc(entries, compareEntries)
 	for i, e := range entries {
 		// Whatever sorts between a file and a directory of one name starts with that name.
 		if i > 0 && strings.HasPrefix(entries[i-1].Name, e.Name) &&

@@ -1,15 +1,13 @@
 package git
 
 import (
-	"bytes"
 	"compress/zlib"
 	"crypto/sha1"
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
+	"strings"
 )
 
 // remember makes an object readable without writing it to the repository.
@@ -68,19 +66,13 @@ func (r *Repo) isStored(id ID) bool {
 	return err == nil || errors.Is(err, ErrTooLarge)
 }
 
-// Export lets git read a tree that only this Repo knows, such as a snapshot of the
-// working tree. It writes what the repository lacks into another object directory,
-// which must borrow the rest.
-func (r *Repo) Export(id ID, objectDir string) error {
-	return r.export(id, objectDir, map[ID]bool{})
-}
-
+// export lets git read an object that only this Repo knows, such as a snapshot of
+// the working tree. It writes what the repository lacks into a scratch directory.
 func (r *Repo) export(id ID, objectDir string, seen map[ID]bool) error {
 	if seen[id] {
 		return nil
 	}
 	seen[id] = true
-	path := filepath.Join(objectDir, string(id[:2]), string(id[2:]))
 	o, found, err := r.unwrittenObject(id, noLimit)
 	if err != nil || !found {
 		return err
@@ -96,26 +88,16 @@ func (r *Repo) export(id ID, objectDir string, seen map[ID]bool) error {
 			}
 		}
 	}
-	if exists(path) {
-		return nil
-	}
-	return writeLoose(path, o)
+	return writeFiles(objectDir, map[string]string{string(id[:2] + "/" + id[2:]): o.loose()})
 }
 
-// writeLoose stores an object in git's loose format. Git's own commands would
+// loose returns an object in git's loose format. Git's own commands would
 // take a process for each, and apply filters that were applied already.
-func writeLoose(path string, o rawObject) error {
-	var stored bytes.Buffer
-	deflater, _ := zlib.NewWriterLevel(&stored, zlib.NoCompression) // the level is valid, and a buffer takes every write
+func (o rawObject) loose() string {
+	var stored strings.Builder
+	deflater, _ := zlib.NewWriterLevel(&stored, zlib.NoCompression) // the level is valid, and a builder takes every write
 	_, _ = deflater.Write(o.header())
 	_, _ = deflater.Write(o.data)
 	_ = deflater.Close()
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return err
-	}
-	// A rename leaves no half of an object in a directory that is kept.
-	if err := os.WriteFile(path+".new", stored.Bytes(), 0o666); err != nil {
-		return err
-	}
-	return os.Rename(path+".new", path)
+	return stored.String()
 }
