@@ -78,12 +78,7 @@ func (n Notes) published(change string) ([]Anchor, error) {
 			anchors = append(anchors, over)
 		}
 	}
-	var distinct []Anchor
-	for _, a := range anchors {
-		if !hasHead(distinct, a) {
-			distinct = append(distinct, a)
-		}
-	}
+	distinct := addHeads(nil, anchors)
 	slices.SortStableFunc(distinct, func(a, b Anchor) int { return a.Records - b.Records })
 	return distinct, nil
 }
@@ -111,6 +106,16 @@ func onRemotes(repo *git.Repo, change string) ([]Anchor, error) {
 
 func hasHead(anchors []Anchor, a Anchor) bool {
 	return slices.ContainsFunc(anchors, func(b Anchor) bool { return a.sameChain(b) && a.Head == b.Head })
+}
+
+// addHeads adds to some anchors each of more whose head they lack.
+func addHeads(anchors, more []Anchor) []Anchor {
+	for _, a := range more {
+		if !hasHead(anchors, a) {
+			anchors = append(anchors, a)
+		}
+	}
+	return anchors
 }
 
 // Lost returns the anchors whose head the Change does not hold.

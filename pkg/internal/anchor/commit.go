@@ -24,20 +24,16 @@ const maxTries = 64
 type edits struct{ bytes.Buffer }
 
 func (e *edits) put(path string, data []byte) {
-	fmt.Fprintf(e, "M 100644 inline %s\ndata %d\n%s\n", quote(path), len(data), data)
+	fmt.Fprintf(e, "M 100644 inline %s\ndata %d\n%s\n", git.Quote(path), len(data), data)
 }
 
 // set points a path at an existing file, or deletes it for an absent one.
 func (e *edits) set(path string, file git.File) {
 	if file.Exists() {
-		fmt.Fprintf(e, "M %s %s %s\n", file.Mode, file.ID, quote(path))
+		fmt.Fprintf(e, "M %s %s %s\n", file.Mode, file.ID, git.Quote(path))
 	} else {
-		fmt.Fprintf(e, "D %s\n", quote(path))
+		fmt.Fprintf(e, "D %s\n", git.Quote(path))
 	}
-}
-
-func quote(path string) string {
-	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(path) + `"`
 }
 
 // extend writes a commit on top of the notes, and moves no ref. With nothing to

@@ -27,7 +27,7 @@ func (e *edits) markFailures(a Anchor, chain *ledger.Chain) {
 			continue
 		}
 		for _, suite := range run.Suites {
-			if suite.Totals.Failed > 0 || suite.ExitCode != 0 || suite.TimedOut {
+			if suite.HasFailed() {
 				e.put(failuresOn(run.Tested.Candidate)+"/"+a.Change+"/"+ledger.UserDir(suite.Name), nil)
 			}
 		}

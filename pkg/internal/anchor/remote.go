@@ -67,6 +67,12 @@ func download(repo *git.Repo, source, tracking string) (Notes, error) {
 	return load(repo, tracking)
 }
 
+// upload pushes a commit as a remote's notes. It never forces, and runs no pre-push hook.
+func upload(repo *git.Repo, target string, commit git.ID) error {
+	return repo.Git("-c", "advice.pushUpdateRejected=false", "push", "--quiet", "--no-verify", "--no-follow-tags",
+		"--recurse-submodules=no", "--", target, string(commit)+":"+Ref).Run()
+}
+
 // Outgoing says what to publish, and where.
 type Outgoing struct {
 	Remote string // a name or a URL
@@ -81,18 +87,14 @@ type Outgoing struct {
 
 func (o Outgoing) isAll() bool { return o.Only == nil && o.Statements == nil }
 
-// ErrRefused marks a push to a remote that can be reached, and did not take the notes.
-var ErrRefused = errors.New("notes refused")
-
+// refusal is the error of a push to a remote that can be reached, and did not take the notes.
 type refusal struct{ error }
-
-func (refusal) Is(target error) bool { return target == ErrRefused }
 
 func (r refusal) Unwrap() error { return r.error }
 
 // OtherWays adds to a remote's refusal how statements can reach a verifier without the notes.
 func OtherWays(err error) error {
-	if !errors.Is(err, ErrRefused) {
+	if !errors.As(err, new(refusal)) {
 		return err
 	}
 	err = msg.Hint(err, "an approval can travel as text instead: `git tenon review acknowledge --out FILE`, then `git tenon verify --approval FILE`; or CI can vouch for the forge's review with `--approved-by WHO`")
@@ -106,7 +108,7 @@ type Pushed struct {
 }
 
 // Push publishes notes on top of the remote's, merging and trying again when it
-// loses a race. It never forces, and runs no pre-push hook.
+// loses a race.
 func Push(repo *git.Repo, o Outgoing) (Pushed, error) {
 	var result Pushed
 	unlock, err := lock(repo, "notes-remote")
@@ -128,13 +130,8 @@ func Push(repo *git.Repo, o Outgoing) (Pushed, error) {
 		if err != nil || id == "" {
 			return result, err
 		}
-		for _, a := range refused {
-			if !hasHead(result.Refused, a) {
-				result.Refused = append(result.Refused, a)
-			}
-		}
-		failure := repo.Git("-c", "advice.pushUpdateRejected=false", "push", "--quiet", "--no-verify", "--no-follow-tags",
-			"--recurse-submodules=no", "--", target, string(id)+":"+Ref).Run()
+		result.Refused = addHeads(result.Refused, refused)
+		failure := upload(repo, target, id)
 		if failure == nil {
 			result.Sent = id != theirs.commit
 			if err := Track(repo, o.Remote, id); err != nil {

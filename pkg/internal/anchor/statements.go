@@ -176,13 +176,7 @@ func WithDigest(repo *git.Repo, prefix string) ([]*ledger.Statement, error) {
 // statementsSince returns the places where these notes file a statement and others do not.
 func (n Notes) statementsSince(old Notes) ([]git.Delta, error) {
 	deltas, err := n.subtreeSince(old, statementsDir)
-	var added []git.Delta
-	for _, d := range deltas {
-		if d.New.Exists() {
-			added = append(added, d)
-		}
-	}
-	return added, err
+	return slices.DeleteFunc(deltas, func(d git.Delta) bool { return !d.New.Exists() }), err
 }
 
 // reader reads each statement once, under however many keys it is filed.

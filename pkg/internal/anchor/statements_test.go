@@ -145,10 +145,10 @@ func TestARefusalNamesTheOtherWays(t *testing.T) {
 	head := c.commit("f", "2")
 	c.fileRun(head, head, Filing{})
 	_, err := Push(c.Repo, Outgoing{Remote: "origin"})
-	if hints := strings.Join(msg.Hints(OtherWays(err)), "\n"); !errors.Is(err, ErrRefused) || !strings.Contains(hints, "--approval FILE") {
+	if hints := strings.Join(msg.Hints(OtherWays(err)), "\n"); !errors.As(err, new(refusal)) || !strings.Contains(hints, "--approval FILE") {
 		t.Errorf("got %v, %s", err, hints)
 	}
-	if _, err := Push(c.Repo, Outgoing{Remote: filepath.Join(remote, "absent")}); err == nil || errors.Is(err, ErrRefused) {
+	if _, err := Push(c.Repo, Outgoing{Remote: filepath.Join(remote, "absent")}); err == nil || errors.As(err, new(refusal)) {
 		t.Errorf("a remote that is not there: got %v", err)
 	}
 }

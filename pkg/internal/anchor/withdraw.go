@@ -27,7 +27,7 @@ func Withdraw(repo *git.Repo, o Outgoing, refused, earlier git.ID) error {
 		if err != nil || id == theirs.commit {
 			return err
 		}
-		err = repo.Git("push", "--quiet", "--no-verify", "--no-follow-tags", "--recurse-submodules=no", "--", target, string(id)+":"+Ref).Run()
+		err = upload(repo, target, id)
 		if err == nil {
 			return Track(repo, o.Remote, id)
 		}
