@@ -51,15 +51,7 @@ func (l *loader) loadApprovals() {
 }
 
 func (e *Evidence) chainApprovals() []*ledger.Entry {
-	var entries []*ledger.Entry
-	for _, change := range e.Changes {
-		for _, entry := range change.Entries() {
-			if entry.Approval() != nil {
-				entries = append(entries, entry)
-			}
-		}
-	}
-	return entries
+	return slices.DeleteFunc(e.chainEntries(), func(entry *ledger.Entry) bool { return entry.Approval() == nil })
 }
 
 // rejections returns those that count. Whoever may approve may reject.

@@ -28,8 +28,11 @@ func (l *loader) weighStatement(entry *ledger.Entry) *Approval {
 	if a.Refusal == nil {
 		a.Refusal = l.refuseOwn(a.User, l.Signatures[entry].Signature, l.workIn(place.view))
 	}
+	if place.alone {
+		return a
+	}
 	for _, edit := range ledger.EditsOf(place.view.Deltas) {
-		if !place.alone && l.isOnlyEditOfItsFile(edit) {
+		if l.isOnlyEditOfItsFile(edit) {
 			a.Paths = append(a.Paths, string(edit.Path))
 		}
 	}
@@ -114,7 +117,7 @@ func (l *loader) isRebasedMove(reviewed, now []ledger.Edit, from, to int) bool {
 // isRebased reports whether now is an earlier edit on another base. That is not
 // known if this clone lacks the file that the earlier one began from.
 func (l *loader) isRebased(earlier, now ledger.Edit) (same, known bool) {
-	same, err := earlier.IsRebasedAs(now, func(id git.ID) ([]byte, error) { return l.repo.Blob(id, MaxSource) })
+	same, err := earlier.IsRebasedAs(now, l.readBlob)
 	// The edit is anybody's word, so an id of it that names no blob must not stop the verdict.
 	return same, !errors.Is(err, git.ErrNotFound)
 }

@@ -40,11 +40,16 @@ func (l *loader) loadChanges() {
 		}
 	}
 	slices.SortFunc(l.Changes, ledger.CompareAge)
+	l.Signatures = verifySignatures(l.chainEntries())
+}
+
+// chainEntries returns the entries of every Change that the diff brings.
+func (e *Evidence) chainEntries() []*ledger.Entry {
 	var entries []*ledger.Entry
-	for _, change := range l.Changes {
+	for _, change := range e.Changes {
 		entries = append(entries, change.Entries()...)
 	}
-	l.Signatures = verifySignatures(entries)
+	return entries
 }
 
 // touchedNames returns the names below the Changes' directory that differ from the base.

@@ -53,6 +53,7 @@ func (e *Evidence) changedLines(suite *Suite) []Lines {
 	return all
 }
 
+// measure sets one run's coverage against each input of the suite that its view changes.
 func (e *Evidence) measure(suite *config.Suite, run *Run) []Lines {
 	reported, tested := linesByVersion(*run), versionsOf(run.Tested)
 	earlier := sync.OnceValue(func() map[FileVersion]ledger.FileCoverage {

@@ -18,14 +18,15 @@ func (l *loader) standings(suite *Suite) (all []Standing) {
 		}
 	}
 	names := slices.Clone(required)
+	byEnv := map[string][]Run{}
 	for _, run := range slices.Concat(l.vouchedFor(suite.Name), slices.Concat(l.Records(suite.Name)...)) {
-		names = append(names, run.Env)
+		names, byEnv[run.Env] = append(names, run.Env), append(byEnv[run.Env], run)
 	}
 	if len(names) == 0 {
 		names = []string{""}
 	}
 	for _, env := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		standing := l.stand(suite, env)
+		standing := l.stand(suite, env, byEnv[env])
 		standing.Required = slices.Contains(required, env)
 		all = append(all, standing)
 	}

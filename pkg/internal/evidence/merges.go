@@ -143,12 +143,11 @@ func (e *Evidence) Authored() []*View {
 	var views []*View
 	for _, suite := range e.Suites {
 		for _, run := range suite.Runs() {
-			if !slices.Contains(views, run.View) {
+			if run.View != e.Head && !slices.Contains(views, run.View) {
 				views = append(views, run.View)
 			}
 		}
 	}
-	views = slices.DeleteFunc(views, func(v *View) bool { return v == e.Head })
 	if len(views) == 0 {
 		return []*View{e.Head}
 	}
@@ -176,7 +175,7 @@ func (e *Evidence) Missed() []Missed {
 		paths := Paths(e.Diff(e.Head.Bases[0].Tree, e.TipTree), func(d git.Delta) bool {
 			return e.IsInput(suite, d.Path) && e.Lookup(e.Tree, d.Path) != d.New
 		})
-		if !Defines(e.Catalog, suite) && !e.Head.AnyBaseCatalog(func(c *config.Catalog) bool { return Defines(c, suite) }) {
+		if !Defines(e.Catalog, suite) && !e.Head.baseDefines(suite) {
 			paths = append(paths, config.CatalogPath)
 		}
 		if len(paths) > 0 {

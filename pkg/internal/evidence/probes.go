@@ -120,13 +120,9 @@ func (l *loader) probedRuns() []*ledger.Run {
 			entries = append(entries, change.Entries()...)
 		}
 	}
-	for _, statement := range l.Filed {
-		entries = append(entries, statement.Entry)
-	}
+	entries = append(entries, entriesOf(l.Filed)...)
 	slices.SortStableFunc(entries, func(a, b *ledger.Entry) int { return a.At.Compare(b.At) })
-	for _, statement := range l.With {
-		entries = append(entries, statement.Entry)
-	}
+	entries = append(entries, entriesOf(l.With)...)
 	var runs []*ledger.Run
 	for _, entry := range entries {
 		if run, isRun := entry.Body.(*ledger.Run); isRun && len(run.Probes) > 0 {

@@ -42,8 +42,6 @@ type Run struct {
 // Vouched reports whether the run is the caller's own word.
 func (r *Run) Vouched() bool { return r.Origin >= Given }
 
-func (r *Run) hasFailed() bool { return r.ExitCode != 0 || r.TimedOut || r.Totals.Failed > 0 }
-
 // BringsList reports whether the run's cases are judged in place of the committed list.
 func (r *Run) BringsList() bool { return r.Vouched() || r.Shards > 0 || r.borrows }
 
@@ -85,14 +83,8 @@ func (e *Evidence) Records(suite string) [][]Run {
 // runsIn returns the runs of a suite in some statements, newest first.
 func runsIn(statements []*ledger.Statement, suite string, origin Origin) (runs []Run) {
 	for _, s := range slices.Backward(statements) {
-		body := s.Run()
-		if body == nil {
-			continue
-		}
-		for i, run := range body.Suites {
-			if run.Name == suite {
-				runs = append(runs, Run{SuiteRun: &body.Suites[i], Tested: &body.Tested, Origin: origin, Entry: s.Entry, Owned: true, List: s.Cases[suite]})
-			}
+		if body := s.Run(); body != nil && body.Suite(suite) != nil {
+			runs = append(runs, Run{SuiteRun: body.Suite(suite), Tested: &body.Tested, Origin: origin, Entry: s.Entry, Owned: true, List: s.Cases[suite]})
 		}
 	}
 	slices.SortStableFunc(runs, byPrecedence)
@@ -110,18 +102,12 @@ func (e *Evidence) vouchedFor(suite string) (runs []Run) {
 	given := runsIn(e.With, suite, Given)
 	for _, failed := range []bool{true, false} {
 		for _, run := range given {
-			if run.hasFailed() == failed {
+			if run.HasFailed() == failed {
 				runs = append(runs, run)
 			}
 		}
 	}
 	return runs
-}
-
-// runsOf returns every run of a suite in an environment, the caller's first.
-func (e *Evidence) runsOf(suite, env string) []Run {
-	all := slices.Concat(e.vouchedFor(suite), slices.Concat(e.Records(suite)...))
-	return slices.DeleteFunc(all, func(r Run) bool { return r.Env != env })
 }
 
 // byPrecedence puts owners' records before others', and newer before older.
@@ -135,8 +121,8 @@ func byPrecedence(a, b Run) int {
 	return b.Entry.At.Compare(a.Entry.At)
 }
 
-// newestOn returns the record of the whole suite that counts for a view, among those whose tree
-// fits accepts, or nil. Only each chain's newest run on such a tree may count,
+// newestOn returns the record of the whole suite that counts for a view, or nil.
+// Only each chain's newest run on a tree that fits accepts may count,
 // so that putting an old case list back cannot bring back an old result.
 func (l *loader) newestOn(v *View, suite *config.Suite, env string, fits func(*ledger.Tested) bool) *Run {
 	var fresh []Run
@@ -173,11 +159,6 @@ func (l *loader) newestOn(v *View, suite *config.Suite, env string, fits func(*l
 // freshIn returns the record that was made on a view's inputs, or nil.
 func (l *loader) freshIn(v *View, suite *config.Suite, env string) *Run {
 	return l.newestOn(v, suite, env, func(tested *ledger.Tested) bool { return l.drift(v, suite, tested).none() })
-}
-
-// isFresh reports whether a run was made of this very suite, on a view's inputs.
-func (l *loader) isFresh(v *View, suite *config.Suite, run Run) bool {
-	return run.Definition == suite.Digest() && l.drift(v, suite, run.Tested).none()
 }
 
 // drift names the inputs of a suite that differ between a tested tree and a

@@ -8,9 +8,8 @@ import (
 	"github.com/git-tenon/git-tenon/pkg/internal/ledger"
 )
 
-// stand finds the runs that count for a suite in one environment.
-func (l *loader) stand(suite *Suite, env string) Standing {
-	runs := l.runsOf(suite.Name, env)
+// stand finds those that count among a suite's runs in one environment, of which the caller's come first.
+func (l *loader) stand(suite *Suite, env string, runs []Run) Standing {
 	standing, found := l.standFresh(suite, env, runs)
 	switch {
 	case found:
@@ -34,10 +33,11 @@ func (l *loader) stand(suite *Suite, env string) Standing {
 // first, then a record of the whole suite, then recorded shards.
 func (l *loader) standFresh(suite *Suite, env string, runs []Run) (standing Standing, found bool) {
 	record := l.freshIn(l.Head, suite.Suite, env)
-	listed := sync.OnceValue(suite.List.Digest)
+	definition, listed := suite.Digest(), sync.OnceValue(suite.List.Digest)
 	own := slices.DeleteFunc(slices.Clone(runs), func(run Run) bool {
 		bringsList := (run.Vouched() || !run.Shard.IsZero()) && (run.List != nil || run.Cases == "" || run.Cases == listed())
-		return run.Origin != Made && (!bringsList || !l.isFresh(l.Head, suite.Suite, run))
+		counts := run.Origin == Made || (bringsList && run.Definition == definition && l.drift(l.Head, suite.Suite, run.Tested).none())
+		return !counts
 	})
 	switch {
 	case record != nil && (len(own) == 0 || !own[0].Vouched()):

@@ -26,19 +26,12 @@ func (l *loader) loadStatements() {
 		return
 	}
 	l.Noted = l.findStatements()
-	var entries []*ledger.Entry
-	for _, s := range ledger.Distinct(slices.Concat(l.Noted, l.Request.Approvals)) {
-		if s.Run() == nil {
-			l.Reviews = append(l.Reviews, s)
-			entries = append(entries, s.Entry)
-		}
-	}
+	all := ledger.Distinct(slices.Concat(l.Noted, l.Request.Approvals))
+	l.Reviews = slices.DeleteFunc(all, func(s *ledger.Statement) bool { return s.Run() != nil })
 	ledger.SortStatements(l.Reviews)
 	runs := slices.DeleteFunc(slices.Clone(l.Noted), func(s *ledger.Statement) bool { return s.Run() == nil })
-	for _, s := range runs {
-		entries = append(entries, s.Entry)
-	}
-	maps.Copy(l.Signatures, verifySignatures(entries))
+	maps.Copy(l.Signatures, verifySignatures(entriesOf(slices.Concat(l.Reviews, runs))))
+
 	for _, s := range runs {
 		switch sig := l.Signatures[s.Entry]; {
 		case l.Store != config.StoreNotes:
@@ -51,6 +44,14 @@ func (l *loader) loadStatements() {
 	if l.Options.RequireAnchor || l.Trust.RequireAnchor {
 		l.loadDropped()
 	}
+}
+
+func entriesOf(statements []*ledger.Statement) []*ledger.Entry {
+	entries := make([]*ledger.Entry, len(statements))
+	for i, s := range statements {
+		entries[i] = s.Entry
+	}
+	return entries
 }
 
 // findStatements asks the notes about head, about each side of a test merge, and
@@ -68,7 +69,7 @@ func (l *loader) findStatements() []*ledger.Statement {
 	if l.Catalog != nil && l.Head.Touches(config.CatalogPath) {
 		for i := range l.Catalog.Suites {
 			suite := &l.Catalog.Suites[i]
-			if !l.Head.AnyBaseCatalog(func(c *config.Catalog) bool { return Defines(c, suite) }) {
+			if !l.Head.baseDefines(suite) {
 				query.Suites = append(query.Suites, suite.Digest())
 			}
 		}

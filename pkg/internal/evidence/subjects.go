@@ -103,6 +103,7 @@ func (l *loader) loadSubjects() {
 		}
 	}
 	l.claimed = &sync.Map{}
+	// The suites of Also are judged at a level of their own, which claims no inputs. Nil would mean every suite.
 	for _, s := range l.Live() {
 		s.Levels = append(s.Levels, config.Level{Suites: append([]string{}, l.Also...), Scenarios: config.ScenariosOff})
 	}

@@ -84,10 +84,13 @@ func (e *Evidence) Fresh(name string) *Run {
 }
 
 func (l *loader) loadSuites() {
+	if l.Catalog == nil {
+		return
+	}
 	judged := slices.Clone(l.Claimants)
 	for _, name := range l.Also {
-		if l.Catalog != nil && l.Catalog.Suite(name) != nil && !slices.Contains(judged, l.Catalog.Suite(name)) {
-			judged = append(judged, l.Catalog.Suite(name))
+		if suite := l.Catalog.Suite(name); suite != nil && !slices.Contains(judged, suite) {
+			judged = append(judged, suite)
 		}
 	}
 	for _, definition := range judged {

@@ -95,3 +95,8 @@ func (v *View) Touches(path string) bool {
 func (v *View) AnyBaseCatalog(holds func(*config.Catalog) bool) bool {
 	return slices.ContainsFunc(v.Bases, func(base Base) bool { return base.Catalog != nil && holds(base.Catalog) })
 }
+
+// baseDefines reports whether some merge-base has a suite with this very definition.
+func (v *View) baseDefines(suite *config.Suite) bool {
+	return slices.ContainsFunc(v.Bases, func(base Base) bool { return Defines(base.Catalog, suite) })
+}
