@@ -14,26 +14,21 @@ import (
 // Base is what a head is measured against.
 type Base struct {
 	Name    string
-	Tip     git.ID // "" if this clone lacks it, or genesis is set
+	Tip     git.ID // "" if this clone lacks it, or Genesis is set
 	Genesis bool   // the history starts with the Change itself
-	Own     bool   // the branch is its own base, so tip is what its newest Change recorded
+	Own     bool   // the branch is its own base, so Tip is what its newest Change recorded
 }
 
-// BaseOf returns the base that --since names, or else the default one.
-func BaseOf(repo *git.Repo, h Head, since string) (Base, error) {
-	if since != "" {
-		return sinceBase(repo, since)
+// baseOf returns the base that --since names, or else the default one.
+func baseOf(repo *git.Repo, h Head, since string) (Base, error) {
+	if since == "" {
+		return DefaultBase(repo, h)
 	}
-	return DefaultBase(repo, h)
-}
-
-// sinceBase resolves the REF of --since.
-func sinceBase(repo *git.Repo, ref string) (Base, error) {
-	tip, _, err := repo.Resolve(ref)
+	tip, _, err := repo.Resolve(since)
 	if errors.Is(err, git.ErrNotFound) {
 		err = msg.Hint(err, "fetch it first; `git tenon verify --fetch` does so")
 	}
-	return Base{Name: ref, Tip: tip}, err
+	return Base{Name: since, Tip: tip}, err
 }
 
 // DefaultBase finds the base when none is given. It never comes from a
@@ -94,7 +89,7 @@ func isOnBranch(repo *git.Repo, h Head, ref string, tip git.ID) bool {
 // OwnBase is the base of a branch with nothing to merge into: the one that its newest evidence recorded.
 func OwnBase(repo *git.Repo, h Head) (Base, error) {
 	if run, found, err := lastNotedRun(repo, h); err != nil || found {
-		return Base{Name: run.base.Short(), Tip: run.base, Own: true}, err
+		return ownBaseAt(run.base), err
 	}
 	change, err := NewestChange(repo, h)
 	if err != nil {
@@ -103,26 +98,28 @@ func OwnBase(repo *git.Repo, h Head) (Base, error) {
 	if change == nil {
 		return lastEvidenceBase(repo, h)
 	}
-	b, err := RecordedBase(repo, h, change)
+	b, err := recordedBase(repo, h, change)
 	b.Own = true
 	return b, err
 }
 
+func ownBaseAt(commit git.ID) Base { return Base{Name: commit.Short(), Tip: commit, Own: true} }
+
 // lastEvidenceBase is the last commit that touched the ledger or has a run in the notes, or else HEAD.
 func lastEvidenceBase(repo *git.Repo, h Head) (Base, error) {
 	if run, found, err := lastNotedRun(repo, Head{Commit: h.Parents[0]}); err != nil || found {
-		return Base{Name: run.commit.Short(), Tip: run.commit, Own: true}, err
+		return ownBaseAt(run.commit), err
 	}
 	tip, err := repo.LastChange(h.Parents[0], "", config.ChangesDir)
 	if tip == "" {
 		tip = h.Parents[0]
 	}
-	return Base{Name: tip.Short(), Tip: tip, Own: true}, err
+	return ownBaseAt(tip), err
 }
 
-// RecordedBase returns the base that a Change started from. If an amend or a
+// recordedBase returns the base that a Change started from. If an amend or a
 // squash took that commit out of the history, the last one without the Change serves.
-func RecordedBase(repo *git.Repo, h Head, change *ledger.Change) (Base, error) {
+func recordedBase(repo *git.Repo, h Head, change *ledger.Change) (Base, error) {
 	tip := h.Parents[0]
 	if change.Start != nil {
 		if _, err := repo.Commit(change.Start.Base); err == nil {

@@ -1,7 +1,6 @@
 package branch
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -11,8 +10,8 @@ import (
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
 )
 
-// FindChange returns the id that a unique prefix selects among the Changes of a tree.
-func FindChange(repo *git.Repo, tree git.ID, prefix string) (string, error) {
+// findChange returns the id that a unique prefix selects among the Changes of a tree.
+func findChange(repo *git.Repo, tree git.ID, prefix string) (string, error) {
 	ids, err := ledger.IDs(ledger.InTree(repo, tree))
 	if err != nil || slices.Contains(ids, prefix) {
 		return prefix, err
@@ -29,7 +28,7 @@ func FindChange(repo *git.Repo, tree git.ID, prefix string) (string, error) {
 
 // NamedChange loads the Change that a unique prefix selects in a tree.
 func NamedChange(repo *git.Repo, tree git.ID, prefix string) (*ledger.Change, error) {
-	id, err := FindChange(repo, tree, prefix)
+	id, err := findChange(repo, tree, prefix)
 	if err != nil {
 		return nil, err
 	}
@@ -50,7 +49,7 @@ func HoldsChange(repo *git.Repo, commit git.ID, id string) (bool, error) {
 func NewestChange(repo *git.Repo, h Head) (*ledger.Change, error) {
 	after, before := h.Tree, h.Parents[0]
 	for {
-		commit := git.Commit{}
+		var commit git.Commit // a first commit is compared with nothing
 		if before != "" {
 			var err error
 			commit, err = repo.Commit(before)
@@ -121,28 +120,43 @@ func BroughtChanges(repo *git.Repo, h Head) ([]*ledger.Change, error) {
 		return nil, err
 	}
 	if b.Own {
-		newest, err := NewestChange(repo, h)
-		if newest == nil {
-			return nil, err
-		}
-		return []*ledger.Change{newest}, err
+		return newestAlone(repo, h)
 	}
 	forks, err := repo.MergeBases(h.Parents[0], b.Tip)
 	if err != nil {
 		return nil, err
 	}
-	fork, forkErr := repo.Commit(append(forks, b.Tip)[0])
-	tip, err := repo.Commit(b.Tip)
-	err = cmp.Or(forkErr, err)
+	// With no history in common, the tip stands in for the fork.
+	fork, err := repo.Commit(append(forks, b.Tip)[0])
 	if err != nil {
 		return nil, err
 	}
 	changes, err := WrittenChanges(repo, fork.Tree, h.Tree, h.Tree)
 	slices.SortFunc(changes, ledger.CompareAge)
 	return slices.DeleteFunc(changes, func(change *ledger.Change) bool {
-		landed, _ := repo.Lookup(tip.Tree, ledger.Dir(change.ID))
-		return landed.Exists()
+		landed, _ := HoldsChange(repo, b.Tip, change.ID)
+		return landed
 	}), err
+}
+
+// ChangesToAnchor returns the Changes that a commit brings. If it brings none,
+// its newest may have landed already, as after a push straight to the base;
+// but evidence that is only staged shows that the user means another.
+func ChangesToAnchor(repo *git.Repo, h Head, staged bool) ([]*ledger.Change, error) {
+	changes, err := BroughtChanges(repo, h)
+	if err != nil || len(changes) > 0 || staged {
+		return changes, err
+	}
+	return newestAlone(repo, h)
+}
+
+// newestAlone returns the newest Change as a list of one, or of none.
+func newestAlone(repo *git.Repo, h Head) ([]*ledger.Change, error) {
+	newest, err := NewestChange(repo, h)
+	if newest == nil {
+		return nil, err
+	}
+	return []*ledger.Change{newest}, err
 }
 
 // SameLedger reports whether two trees hold the same Changes.

@@ -40,7 +40,7 @@ func (c *Clone) Close() {
 	c.Repo.Close()
 }
 
-// Lock takes the ledger until unlock or close, finishing any interrupted write.
+// Lock takes the ledger until Unlock or Close, finishing any interrupted write.
 func (c *Clone) Lock() error {
 	if c.Store != nil {
 		return nil

@@ -12,7 +12,7 @@ import (
 // the newest open one that this branch adds to its base. It is nil if there is none.
 func Current(repo *git.Repo, s *State, name string) (*ledger.Change, error) {
 	if name != "" {
-		id, err := FindChange(repo, s.Head.Tree, name)
+		id, err := findChange(repo, s.Head.Tree, name)
 		if err != nil {
 			return nil, err
 		}

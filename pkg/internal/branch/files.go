@@ -12,9 +12,9 @@ import (
 	"github.com/git-tenon/git-tenon/pkg/internal/git"
 )
 
-// Outputs returns the outputs that the working tree's catalog declares. If that
+// declaredOutputs returns the outputs that the working tree's catalog declares. If that
 // file is at fault there are none, and the judge says what is wrong with it.
-func Outputs(repo *git.Repo) config.Globs {
+func declaredOutputs(repo *git.Repo) config.Globs {
 	data, err := ReadFile(repo, config.CatalogPath)
 	if err != nil {
 		return nil
@@ -29,7 +29,7 @@ func Outputs(repo *git.Repo) config.Globs {
 // ReadFile reads a configuration file of the working tree. One that a sparse
 // checkout leaves out comes from the index.
 func ReadFile(repo *git.Repo, name string) ([]byte, error) {
-	data, err := ReadConfigFile(filepath.Join(repo.Root, name))
+	data, err := readBounded(filepath.Join(repo.Root, name))
 	if errors.Is(err, fs.ErrNotExist) && repo.ConfigBool("core.sparseCheckout") {
 		// A line is "S MODE ID STAGE\tPATH" for a file that is left out.
 		line, _ := repo.Git("--literal-pathspecs", "ls-files", "-t", "--stage", "--", name).Line()
@@ -40,8 +40,8 @@ func ReadFile(repo *git.Repo, name string) ([]byte, error) {
 	return data, err
 }
 
-// ReadConfigFile reads no more of a file than it takes to see that it is too large.
-func ReadConfigFile(path string) ([]byte, error) {
+// readBounded reads no more of a file than it takes to see that it is too large.
+func readBounded(path string) ([]byte, error) {
 	file, err := os.Open(path)
 	if err != nil {
 		return nil, err

@@ -36,16 +36,11 @@ func CommitHead(repo *git.Repo, rev string) (Head, error) {
 	return Head{Name: string(id), Tree: commit.Tree, Parents: []git.ID{id}, Ref: ref, Commit: id}, err
 }
 
-// IndexHead returns what `git commit` would commit.
-func (c *Clone) IndexHead() (Head, error) {
-	return c.uncommittedHead(finding.HeadIndex, c.Repo.IndexTree)
-}
-
 // WorktreeHead returns what `git add -A && git commit` would commit.
 func (c *Clone) WorktreeHead() (Head, error) {
 	var snapshot *candidate.Snapshot
 	h, err := c.uncommittedHead(finding.HeadWorktree, func() (tree git.ID, err error) {
-		snapshot, err = candidate.Take(c.Repo, Outputs(c.Repo))
+		snapshot, err = candidate.Take(c.Repo, declaredOutputs(c.Repo))
 		if err != nil {
 			return "", err
 		}
@@ -90,7 +85,7 @@ func (c *Clone) ChooseHead(rev string, staged bool) (Head, error) {
 	case rev != "":
 		return CommitHead(c.Repo, rev)
 	case staged:
-		return c.IndexHead()
+		return c.uncommittedHead(finding.HeadIndex, c.Repo.IndexTree)
 	}
 	return c.WorktreeHead()
 }

@@ -80,18 +80,15 @@ func (k *Keeper) inChain() bool { return k.Out == "" && !k.InNotes() }
 // Keep stores some jobs' facts. With none it still brings the plan and the agent's activity up to date.
 func (k *Keeper) Keep(made []ledger.Facts) error {
 	lists := map[string][]byte{}
-	var whole []ledger.Facts
-	for _, facts := range made {
-		if !facts.Run.Shard.IsZero() {
-			continue
-		}
-		whole = append(whole, facts)
+	whole := slices.DeleteFunc(slices.Clone(made), func(facts ledger.Facts) bool { return !facts.Run.Shard.IsZero() })
+	for _, facts := range whole {
 		if facts.Run.Cases != "" {
 			lists[config.CasesPath(facts.Run.Name)] = facts.Cases.Bytes()
 		}
 	}
 	// With nothing to record, only a test file that lacks a plan is reason to start a Change.
-	if len(whole) == 0 && k.Change == nil && len(k.State.Verdict.Having(finding.TestFileOrphan)) == 0 && (len(made) == 0 || k.inChain()) {
+	recordsNothing := len(made) == 0 || (len(whole) == 0 && k.inChain())
+	if recordsNothing && k.Change == nil && len(k.State.Verdict.Having(finding.TestFileOrphan)) == 0 {
 		return nil
 	}
 	if k.inChain() {
@@ -104,7 +101,7 @@ func (k *Keeper) Keep(made []ledger.Facts) error {
 		if k.Out != "" || !facts.Run.Shard.IsZero() {
 			cases = map[string]result.CaseList{facts.Run.Name: facts.Cases}
 		}
-		if err := k.state(run, facts.Run.Name, cases); err != nil {
+		if err := k.keepStatement(run, facts.Run.Name, cases); err != nil {
 			return err
 		}
 	}
@@ -133,15 +130,15 @@ func (k *Keeper) KeepProbes(probes []ledger.Probes) error {
 		return k.amend([]*ledger.Run{{Tested: tested, Suites: []ledger.SuiteRun{}, Probes: probes}}, nil)
 	}
 	for _, p := range probes {
-		if err := k.state(&ledger.Run{Tested: tested, Suites: []ledger.SuiteRun{}, Probes: []ledger.Probes{p}}, p.Suite, nil); err != nil {
+		if err := k.keepStatement(&ledger.Run{Tested: tested, Suites: []ledger.SuiteRun{}, Probes: []ledger.Probes{p}}, p.Suite, nil); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// state writes a statement about one suite.
-func (k *Keeper) state(run *ledger.Run, suite string, cases map[string]result.CaseList) error {
+// keepStatement writes a statement about one suite.
+func (k *Keeper) keepStatement(run *ledger.Run, suite string, cases map[string]result.CaseList) error {
 	by := k.By
 	by.Now = k.Clone.Now()
 	statement, err := ledger.NewStatement(by, run, cases)
@@ -176,7 +173,7 @@ func (k *Keeper) amend(runs []*ledger.Run, files map[string][]byte) error {
 	if err != nil {
 		return err
 	}
-	if err := SyncPlan(c.Repo, k.State, d); err != nil {
+	if err := syncPlan(c.Repo, k.State, d); err != nil {
 		return err
 	}
 	activity, err := k.activity(d.Change)

@@ -29,10 +29,10 @@ func (d *Draft) Seal(plan *config.Plan) {
 	d.Bodies = append(d.Bodies, &ledger.Plan{Digest: plan.Digest()})
 }
 
-// SyncPlan keeps the registered files in step with the diff's test files. A file
+// syncPlan keeps the registered files in step with the diff's test files. A file
 // that was registered before it was ever written stays, as a promise. A plan
 // that was edited by hand is left for `plan seal`.
-func SyncPlan(repo *git.Repo, s *State, d *Draft) error {
+func syncPlan(repo *git.Repo, s *State, d *Draft) error {
 	plan, sealed, _ := ReadPlan(repo, d.Change)
 	if !sealed {
 		return nil

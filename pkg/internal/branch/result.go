@@ -61,8 +61,8 @@ func (s *State) ResultOf(wish Wish, made []ledger.Facts, site *record.Site) Resu
 			r.Advice = append(r.Advice, f)
 		}
 	}
-	for i := range r.Findings {
-		if !r.Failed {
+	if !r.Failed {
+		for i := range r.Findings {
 			r.Findings[i].Severity = finding.Warning
 		}
 	}

@@ -27,7 +27,7 @@ func (c *Clone) Select(want Selection, request *evidence.Request) (Head, Base, e
 	if err != nil {
 		return Head{}, Base{}, err
 	}
-	b, err := BaseOf(c.Repo, h, want.Since)
+	b, err := baseOf(c.Repo, h, want.Since)
 	if err != nil {
 		return Head{}, Base{}, err
 	}
@@ -59,7 +59,7 @@ func refuseOwnBase(repo *git.Repo) error {
 
 // selectChange finds the Change of --change. One that has landed is judged from its recorded base.
 func selectChange(repo *git.Repo, h Head, b Base, prefix string) (string, Base, error) {
-	id, err := FindChange(repo, h.Tree, prefix)
+	id, err := findChange(repo, h.Tree, prefix)
 	if err != nil {
 		return "", b, err
 	}
@@ -70,7 +70,7 @@ func selectChange(repo *git.Repo, h Head, b Base, prefix string) (string, Base, 
 	}
 	change, err := ledger.Load(ledger.InTree(repo, h.Tree), id)
 	if err == nil {
-		b, err = RecordedBase(repo, h, change)
+		b, err = recordedBase(repo, h, change)
 	}
 	return id, b, err
 }

@@ -38,10 +38,11 @@ func (k *Keeper) JoinShards(made []ledger.Facts) ([]ledger.Facts, error) {
 			continue
 		}
 		whole := ledger.Join(shards, k.State.Evidence.CaseList(k.State.Head.Tree, name))
-		whole.Tested = own[len(own)-1].Tested
+		last := own[len(own)-1]
+		whole.Tested = last.Tested
 		// An edit may have come between two shards, and so within neither.
 		for _, shard := range shards {
-			whole.Run.Changed = append(whole.Run.Changed, k.inputsBetween(shard, own[len(own)-1])...)
+			whole.Run.Changed = append(whole.Run.Changed, k.inputsBetween(shard, last)...)
 		}
 		slices.Sort(whole.Run.Changed)
 		whole.Run.Changed = slices.Compact(whole.Run.Changed)

@@ -18,15 +18,14 @@ func isLower(repo *git.Repo, s *State, change *ledger.Change) bool {
 	}
 	// One that was begun while a rebase edited a lower branch bears the top branch's name.
 	return slices.ContainsFunc(s.Evidence.Changes, func(other *ledger.Change) bool {
-		return other.Start != nil && BelongsElsewhere(repo, other) &&
-			refHolds(repo, "refs/heads/"+string(other.Start.Branch), change.ID) && isBelowHead(repo, s, string(other.Start.Branch))
+		if other.Start == nil || !BelongsElsewhere(repo, other) {
+			return false
+		}
+		tip, _ := repo.Ref("refs/heads/" + string(other.Start.Branch)) // a branch that is gone holds nothing
+		held, _ := HoldsChange(repo, tip, change.ID)
+		below, _ := repo.IsAncestor(tip, s.Head.Parents[0])
+		return held && below
 	})
-}
-
-func isBelowHead(repo *git.Repo, s *State, name string) bool {
-	tip, _ := repo.Ref("refs/heads/" + name)
-	below, _ := repo.IsAncestor(tip, s.Head.Parents[0])
-	return below
 }
 
 // isOfLowerCommit applies where each commit is reviewed alone. Nothing tells

@@ -42,7 +42,7 @@ func (c *Clone) Survey(since string, also ...string) (*State, error) {
 	if err != nil {
 		return nil, err
 	}
-	b, err := BaseOf(c.Repo, h, since)
+	b, err := baseOf(c.Repo, h, since)
 	if err != nil {
 		return nil, err
 	}
