@@ -19,8 +19,8 @@ import (
 type outlook struct {
 	Git         int // the process of git push
 	Remote, URL string
-	Earlier     git.ID   // the remote's notes before the hook added to them
-	Updates     []Update // of branches that the remote has already
+	Earlier     git.ID      // the remote's notes before the hook added to them
+	Updates     []refUpdate // of branches that the remote has already
 }
 
 // leave starts that process, with no terminal and none of git's streams.
@@ -69,7 +69,7 @@ func Settle(ctx context.Context, text string) error {
 
 // wasRefused asks the remote only if git has no record that the commit arrived.
 // That record outlasts a later push, so what did arrive is never withdrawn.
-func (o outlook) wasRefused(repo *git.Repo, update Update) bool {
+func (o outlook) wasRefused(repo *git.Repo, update refUpdate) bool {
 	tracking := "refs/remotes/" + o.Remote + "/" + strings.TrimPrefix(update.Ref, "refs/heads/")
 	seen, err := repo.Git("rev-list", "--walk-reflogs", tracking, "--").Line()
 	if err != nil || seen == "" || strings.Contains(seen, string(update.New)) {

@@ -9,18 +9,18 @@ import (
 	"strings"
 )
 
-// PushMode is what the command line of a `git push` says, and git does not tell its hooks.
-type PushMode struct {
+// pushMode is what the command line of a `git push` says, and git does not tell its hooks.
+type pushMode struct {
 	DryRun   bool
 	Unforced bool // it is known to ask for no forced update
 	Process  int  // 0 if it was not found
 }
 
 // callingPush returns the mode of the `git push` that started this hook.
-func callingPush() PushMode {
+func callingPush() pushMode {
 	pid, args := caller("push")
 	if pid == 0 {
-		return PushMode{}
+		return pushMode{}
 	}
 	mode := pushModeOf(args)
 	mode.Process = pid
@@ -83,7 +83,7 @@ func isShortOptions(arg string) bool {
 }
 
 // pushModeOf reads arguments as git push would.
-func pushModeOf(args []string) PushMode {
+func pushModeOf(args []string) pushMode {
 	dry, forced := false, slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "+") })
 	for i := 0; i < len(args) && args[i] != "--"; i++ {
 		switch arg := args[i]; {
@@ -103,7 +103,7 @@ func pushModeOf(args []string) PushMode {
 			}
 		}
 	}
-	return PushMode{DryRun: dry, Unforced: !forced}
+	return pushMode{DryRun: dry, Unforced: !forced}
 }
 
 // templateIn reads arguments as git commit would.

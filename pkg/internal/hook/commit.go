@@ -54,7 +54,7 @@ func (r Runner) CommitMsg(file string) error {
 	// Git sets GIT_EDITOR to ":" for the hooks of a commit that opens no editor.
 	edited := os.Getenv("GIT_EDITOR") != ":" || r.Repo.Config("commit.cleanup") == "strip"
 	message := parseMessage(string(text), comment, edited)
-	if len(message.Words()) == 0 || r.isTemplate(message, comment) {
+	if len(message.words()) == 0 || r.isTemplate(message, comment) {
 		return nil
 	}
 	h.Tree, err = r.Repo.IndexTree()
@@ -69,7 +69,7 @@ func (r Runner) CommitMsg(file string) error {
 	if err != nil || trailers == nil {
 		return err
 	}
-	return renameio.WriteFile(file, []byte(message.With(trailers, isTrailerBlock(r.Repo))), 0o666, renameio.WithTempDir(filepath.Dir(file)))
+	return renameio.WriteFile(file, []byte(message.with(trailers, isTrailerBlock(r.Repo))), 0o666, renameio.WithTempDir(filepath.Dir(file)))
 }
 
 // PostCommit anchors the new commit, after adding any trailers that commit-msg had no chance to.
@@ -97,7 +97,7 @@ func (r Runner) PostCommit() error {
 }
 
 // isTemplate reports whether a message is the untouched template, on which git aborts.
-func (r Runner) isTemplate(message Message, comment string) bool {
+func (r Runner) isTemplate(message commitMessage, comment string) bool {
 	file := callingTemplate()
 	switch {
 	case file == "" && r.Repo.Config("commit.template") != "":
@@ -106,13 +106,13 @@ func (r Runner) isTemplate(message Message, comment string) bool {
 		file = filepath.Join(os.Getenv("GIT_PREFIX"), file) // hooks start at the top, wherever the command did
 	}
 	text, err := os.ReadFile(file)
-	return err == nil && slices.Equal(message.Words(), parseMessage(string(text), comment, true).Words())
+	return err == nil && slices.Equal(message.words(), parseMessage(string(text), comment, true).words())
 }
 
 // completeTrailers amends trailers into an ordinary commit that has none, and returns its id.
 func (r Runner) completeTrailers(id git.ID, changes []*ledger.Change) (git.ID, error) {
 	commit, err := r.Repo.Commit(id)
-	if err != nil || len(commit.Parents) > 1 || r.Repo.IsMidOperation() || parseMessage(commit.Message, r.commentChar(), false).HasTrailers() {
+	if err != nil || len(commit.Parents) > 1 || r.Repo.IsMidOperation() || parseMessage(commit.Message, r.commentChar(), false).hasTrailers() {
 		return id, err
 	}
 	// By now git has removed the files that mark a single cherry-pick or revert.

@@ -72,7 +72,7 @@ func Inspect(repo *git.Repo) (*Setup, error) {
 		return nil, err
 	}
 	s := &Setup{Dir: dir, Wanted: repo.Config(programKey) != ""}
-	if filepath.IsAbs(repo.Config("core.hooksPath")) || strings.HasPrefix(repo.Config("core.hooksPath"), "~") {
+	if named := repo.Config("core.hooksPath"); filepath.IsAbs(named) || strings.HasPrefix(named, "~") {
 		scope, _ := repo.Git("config", "--show-scope", "core.hooksPath").Line()
 		s.Shared = strings.HasPrefix(scope, "global") || strings.HasPrefix(scope, "system")
 	}

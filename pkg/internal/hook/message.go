@@ -16,8 +16,8 @@ func trailerLines(change, head string) []string {
 	return []string{changeKey + ": " + change, evidenceKey + ": " + head}
 }
 
-// Message is a commit message, perhaps still with git's comments in it.
-type Message struct {
+// commitMessage is a commit message, perhaps still with git's comments in it.
+type commitMessage struct {
 	lines   []string // with their line ends
 	comment string   // what starts a comment
 	first   int      // the subject's line
@@ -27,8 +27,8 @@ type Message struct {
 // parseMessage reads a message. Comment is core.commentChar. Unless the message
 // went through an editor, its first line is text whatever it starts with, as in
 // `git commit -m '#12 Fix'`.
-func parseMessage(text, comment string, edited bool) Message {
-	m := Message{lines: slices.Collect(strings.Lines(text)), comment: comment}
+func parseMessage(text, comment string, edited bool) commitMessage {
+	m := commitMessage{lines: slices.Collect(strings.Lines(text)), comment: comment}
 	if comment == "auto" {
 		m.comment = chosenComment(m.lines)
 	}
@@ -63,13 +63,13 @@ func chosenComment(lines []string) string {
 
 func isBlank(line string) bool { return strings.TrimSpace(line) == "" }
 
-func (m Message) isComment(line string) bool {
+func (m commitMessage) isComment(line string) bool {
 	return strings.HasPrefix(line, m.comment)
 }
 
-// Words returns the lines that someone wrote. Git aborts a commit with none, or
+// words returns the lines that someone wrote. Git aborts a commit with none, or
 // with just its template's, and a trailer must not prevent that.
-func (m Message) Words() []string {
+func (m commitMessage) words() []string {
 	var words []string
 	for i, line := range m.lines[:m.end] {
 		if !isBlank(line) && (!m.isComment(line) || i == m.first) && !strings.HasPrefix(line, "Signed-off-by: ") && !isOurs(line) {
@@ -84,7 +84,7 @@ func isOurs(line string) bool {
 }
 
 // lastParagraph returns the line at which it starts, or the message's end if there is only the subject's.
-func (m Message) lastParagraph() int {
+func (m commitMessage) lastParagraph() int {
 	for i := m.end - 1; i > m.first; i-- {
 		if isBlank(m.lines[i]) {
 			return i + 1
@@ -93,15 +93,15 @@ func (m Message) lastParagraph() int {
 	return m.end
 }
 
-// HasTrailers reports whether the message ends with trailers of ours.
-func (m Message) HasTrailers() bool {
+// hasTrailers reports whether the message ends with trailers of ours.
+func (m commitMessage) hasTrailers() bool {
 	return slices.ContainsFunc(m.lines[m.lastParagraph():m.end], isOurs)
 }
 
-// With returns the message with these trailers in the place of any earlier ones
+// with returns the message with these trailers in the place of any earlier ones
 // of ours, and all else as it was. They join a last paragraph that isBlock
 // takes for trailers. An empty message stays empty.
-func (m Message) With(trailers []string, isBlock func(paragraph string) bool) string {
+func (m commitMessage) with(trailers []string, isBlock func(paragraph string) bool) string {
 	start := m.lastParagraph()
 	var present []string
 	for _, line := range m.lines[start:m.end] {
@@ -109,7 +109,7 @@ func (m Message) With(trailers []string, isBlock func(paragraph string) bool) st
 			present = append(present, strings.TrimSpace(line))
 		}
 	}
-	if len(m.Words()) == 0 || slices.Equal(present, trailers) {
+	if len(m.words()) == 0 || slices.Equal(present, trailers) {
 		return strings.Join(m.lines, "")
 	}
 	newline := "\n"

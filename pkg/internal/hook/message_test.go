@@ -59,7 +59,7 @@ func TestWithTrailers(t *testing.T) {
 		if c.comment == "" {
 			c.comment = "#"
 		}
-		if got := parseMessage(c.text, c.comment, !c.typed).With(trailerLines("c", "h"), isBlock); got != c.want {
+		if got := parseMessage(c.text, c.comment, !c.typed).with(trailerLines("c", "h"), isBlock); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
 	}
@@ -73,11 +73,11 @@ func FuzzMessage(f *testing.F) {
 		isBlock := func(paragraph string) bool { return strings.Contains(paragraph, ": ") }
 		trailers := trailerLines("c", "h")
 		before := parseMessage(text, "#", edited)
-		once := before.With(trailers, isBlock)
+		once := before.with(trailers, isBlock)
 		after := parseMessage(once, "#", edited)
-		if !slices.Equal(before.Words(), after.Words()) || after.With(trailers, isBlock) != once || (len(before.Words()) > 0 && !after.HasTrailers()) {
+		if !slices.Equal(before.words(), after.words()) || after.with(trailers, isBlock) != once || (len(before.words()) > 0 && !after.hasTrailers()) {
 			t.Errorf("%q became %q", text, once)
 		}
-		parseMessage(text, "auto", edited).With(trailers, isBlock)
+		parseMessage(text, "auto", edited).with(trailers, isBlock)
 	})
 }

@@ -3,6 +3,7 @@ package hook
 import (
 	"cmp"
 	"io"
+	"os"
 	"slices"
 	"strings"
 
@@ -20,7 +21,7 @@ func (r Runner) PrePush(remote, url string, input io.Reader) (bool, error) {
 	if mode != "block" && mode != "warn" {
 		return false, msg.Errorf("git config tenon.prePush takes block or warn, not %q", mode)
 	}
-	p := &pushCheck{Runner: r, PushMode: callingPush(), lenient: mode == "warn"}
+	p := &pushCheck{Runner: r, pushMode: callingPush(), lenient: mode == "warn"}
 	err := p.run(remote, url, input)
 	switch {
 	case err != nil && p.lenient:
@@ -39,8 +40,8 @@ func (r Runner) PrePush(remote, url string, input io.Reader) (bool, error) {
 // pushCheck is the state of one pre-push hook.
 type pushCheck struct {
 	Runner
-	*Push
-	PushMode
+	*pushInput
+	pushMode
 	lenient bool
 	failed  bool
 	tips    []tip
@@ -48,16 +49,15 @@ type pushCheck struct {
 
 // tip is a pushed commit whose notes are to be published.
 type tip struct {
-	Update
+	refUpdate
 	*branch.State
 }
 
 func (p *pushCheck) run(remote, url string, input io.Reader) (err error) {
-	if remote == "" {
-		p.Push, err = pushFromPreCommit(p.Repo)
-	}
-	if p.Push == nil && err == nil {
-		p.Push, err = readPush(cmp.Or(remote, branch.NotesRemote(p.Repo, true)), url, input)
+	if ref := os.Getenv("PRE_COMMIT_REMOTE_BRANCH"); remote == "" && ref != "" {
+		p.pushInput, err = pushFromPreCommit(p.Repo, ref)
+	} else {
+		p.pushInput, err = readPush(cmp.Or(remote, branch.NotesRemote(p.Repo, true)), url, input)
 	}
 	if err != nil {
 		return err
@@ -82,7 +82,7 @@ func (p *pushCheck) run(remote, url string, input io.Reader) (err error) {
 	return nil
 }
 
-func (p *pushCheck) verifyTip(name string, update Update) error {
+func (p *pushCheck) verifyTip(name string, update refUpdate) error {
 	h, err := branch.CommitHead(p.Repo, string(update.New))
 	if err != nil {
 		return err
@@ -126,7 +126,8 @@ func (p *pushCheck) report(name string, s *branch.State) bool {
 	default:
 		p.Note(msg.Sprintf("git tenon: %s (%s) is verified", name, commit))
 	}
-	if user, _ := p.User(); slices.ContainsFunc(s.Verdict.Approvals, func(a finding.Approval) bool { return a.Source == finding.FromStatement && a.User == user }) {
+	user, _ := p.User() // without one, no approval is theirs
+	if slices.ContainsFunc(s.Verdict.Approvals, func(a finding.Approval) bool { return a.Source == finding.FromStatement && a.User == user }) {
 		p.Note(msg.T("git tenon: this push does not publish your approval; if CI lacks it, run `git tenon-notes push`"))
 	}
 	for i := range others {

@@ -14,7 +14,7 @@ import (
 
 // willBeRejected reports whether git is about to say "fetch first", which it does
 // only after the hook. An anchor sent now would be ahead of the remote's branch.
-func (p *pushCheck) willBeRejected(update Update) bool {
+func (p *pushCheck) willBeRejected(update refUpdate) bool {
 	remote := "remote." + p.Remote
 	if update.Old == "" || !p.Unforced || p.Repo.ConfigBool(remote+".mirror") ||
 		slices.ContainsFunc(p.Repo.ConfigAll(remote+".push"), func(spec string) bool { return strings.HasPrefix(spec, "+") }) {
@@ -40,7 +40,7 @@ func (p *pushCheck) publish() error {
 		out.Only, lost = anchor.Newest(append(out.Only, anchors...)), append(lost, written.Lost...)
 	}
 	// Pushing the notes from here would make git's own push of them stale.
-	if at := slices.IndexFunc(p.Updates, func(u Update) bool { return u.Ref == anchor.Ref }); at >= 0 {
+	if at := slices.IndexFunc(p.Updates, func(u refUpdate) bool { return u.Ref == anchor.Ref }); at >= 0 {
 		return p.trackNotes(p.Updates[at])
 	}
 	if len(out.Only)+len(out.Statements) == 0 {
@@ -105,7 +105,7 @@ func (p *pushCheck) watchOutcome() error {
 	o := outlook{Git: p.Process, Remote: p.Remote, URL: p.URL}
 	for _, t := range p.tips {
 		if t.Old != "" && t.Old != t.New && strings.HasPrefix(t.Ref, "refs/heads/") {
-			o.Updates = append(o.Updates, t.Update)
+			o.Updates = append(o.Updates, t.refUpdate)
 		}
 	}
 	if o.Git == 0 || len(o.Updates) == 0 || !p.Repo.HasRemote(p.Remote) {
@@ -126,7 +126,7 @@ func (p *pushCheck) watchOutcome() error {
 }
 
 // trackNotes remembers notes that the user's own push publishes, unless the remote may reject them.
-func (p *pushCheck) trackNotes(update Update) error {
+func (p *pushCheck) trackNotes(update refUpdate) error {
 	if update.Old != "" {
 		if ahead, _ := p.Repo.IsAncestor(update.Old, update.New); !ahead {
 			return nil

@@ -12,7 +12,7 @@ func TestReadPush(t *testing.T) {
 	id, none := strings.Repeat("a", 64), strings.Repeat("0", 64)
 	p, err := readPush("origin", "url", strings.NewReader(
 		"(delete) "+none+" refs/heads/old "+id+"\n\nHEAD@{1 day ago} "+id+" refs/heads/new "+none+"\r\n"))
-	if want := []Update{{"refs/heads/new", git.ID(id), ""}}; err != nil || !slices.Equal(p.Updates, want) {
+	if want := []refUpdate{{"refs/heads/new", git.ID(id), ""}}; err != nil || !slices.Equal(p.Updates, want) {
 		t.Errorf("got %+v, %v", p, err)
 	}
 	for _, bad := range []string{"a b", "a --x refs/heads/a " + none} {

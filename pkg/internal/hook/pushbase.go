@@ -37,9 +37,14 @@ func (p *pushCheck) isGoverned(h branch.Head) (governed, hasChanges bool, err er
 
 func (p *pushCheck) trackingRef(name string) string { return "refs/remotes/" + p.Remote + "/" + name }
 
+// baseAt returns a branch of the remote as a base.
+func (p *pushCheck) baseAt(name string, tip git.ID) branch.Base {
+	return branch.Base{Name: p.Remote + "/" + name, Tip: tip}
+}
+
 // tipAfter returns where a branch of the remote will be after this push, or "".
 func (p *pushCheck) tipAfter(name string) git.ID {
-	if at := slices.IndexFunc(p.Updates, func(u Update) bool { return u.Ref == "refs/heads/"+name }); at >= 0 {
+	if at := slices.IndexFunc(p.Updates, func(u refUpdate) bool { return u.Ref == "refs/heads/"+name }); at >= 0 {
 		return p.Updates[at].New
 	}
 	tip, _ := p.Repo.Ref(p.trackingRef(name))
@@ -62,7 +67,7 @@ func (p *pushCheck) branchBelow(name string, s *branch.State) (branch.Base, bool
 		}
 		tip := p.tipAfter(below)
 		if held, _ := branch.HoldsChange(p.Repo, tip, change.ID); held {
-			return branch.Base{Name: p.Remote + "/" + below, Tip: tip}, true
+			return p.baseAt(below, tip), true
 		}
 	}
 	return branch.Base{}, false
@@ -71,7 +76,7 @@ func (p *pushCheck) branchBelow(name string, s *branch.State) (branch.Base, bool
 // isUpstreams reports whether a tip of the base branch came by a fetch from that
 // branch of another remote, as when a fork catches up. It is not the pusher's to mend.
 func (p *pushCheck) isUpstreams(name string, tip git.ID) bool {
-	if _, full, _ := branch.NamedBase(p.Repo); full != "refs/remotes/"+p.Remote+"/"+name {
+	if _, full, _ := branch.NamedBase(p.Repo); full != p.trackingRef(name) {
 		return false
 	}
 	refs, _ := p.Repo.Refs("refs/remotes/")
@@ -97,10 +102,10 @@ func (p *pushCheck) baseFor(h branch.Head, name string, old git.ID) (b branch.Ba
 	case remote != p.Remote:
 		return b, true, nil // a fork's copy of the base branch
 	}
-	if _, err := p.Repo.Commit(old); old != "" && err == nil {
+	if _, err := p.Repo.Commit(old); err == nil {
 		// A push that replaces the whole history has nothing in common with old.
 		if shared, err := p.Repo.MergeBases(old, h.Commit); len(shared) > 0 || err != nil {
-			return branch.Base{Name: p.Remote + "/" + name, Tip: old}, true, err
+			return p.baseAt(name, old), true, err
 		}
 		return branch.Base{}, false, nil
 	}

@@ -14,7 +14,7 @@ const reviewPrefix = "refs/for/"
 
 // verifyReview judges what is pushed for review: the tip against the branch that
 // it is meant for, and each commit that is reviewed alone against the one below.
-func (p *pushCheck) verifyReview(update Update) error {
+func (p *pushCheck) verifyReview(update refUpdate) error {
 	name, _, _ := strings.Cut(update.Ref, "%") // options follow
 	h, err := branch.CommitHead(p.Repo, string(update.New))
 	if err != nil {
@@ -65,7 +65,7 @@ func (p *pushCheck) verifyAlone(name, id string, b branch.Base, lowest bool) err
 	if err != nil {
 		return err
 	}
-	p.tips = append(p.tips, tip{Update{New: commit.ID}, s})
+	p.tips = append(p.tips, tip{refUpdate{New: commit.ID}, s})
 	if mendable, _ := sortFindings(s); len(mendable) > 0 {
 		p.report(name, s)
 	}
@@ -77,7 +77,7 @@ func (p *pushCheck) targetOf(h branch.Head, ref string) (branch.Base, error) {
 	name := strings.TrimPrefix(strings.TrimPrefix(ref, reviewPrefix), "refs/heads/")
 	for ; name != "." && name != "/"; name = path.Dir(name) {
 		if tip, err := p.Repo.Ref(p.trackingRef(name)); err == nil {
-			return branch.Base{Name: p.Remote + "/" + name, Tip: tip}, nil
+			return p.baseAt(name, tip), nil
 		}
 	}
 	return branch.DefaultBase(p.Repo, h)

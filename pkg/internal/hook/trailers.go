@@ -72,7 +72,7 @@ func (r Runner) AmendTrailers(id git.ID, trailers []string) (git.ID, error) {
 		return id, err
 	}
 	headers, message, _ := bytes.Cut(raw, []byte("\n\n"))
-	text := parseMessage(string(message), r.commentChar(), false).With(trailers, isTrailerBlock(r.Repo))
+	text := parseMessage(string(message), r.commentChar(), false).with(trailers, isTrailerBlock(r.Repo))
 	if text == string(message) {
 		return id, nil
 	}
