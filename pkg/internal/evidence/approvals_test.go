@@ -55,6 +55,8 @@ func TestWhichApprovalsOfADiffCount(t *testing.T) {
 		commit{"other", "base", tree{"src/b": "other"}},
 		commit{"merge", "moved work", line("1", "9")},
 		commit{"queue", "merge other", tree{"src/b": "other"}},
+		commit{"same-file", "base", line("5")},
+		commit{"crowded", "merge same-file", line("1", "5", "9")},
 		commit{"open", "base", tree{config.SignersPath: ""}},
 		commit{"touchy", "base", tree{config.PolicyPath: "[trust]\nrequire_touch = true\n"}},
 	)
@@ -85,6 +87,7 @@ func TestWhichApprovalsOfADiffCount(t *testing.T) {
 		{name: "rebased", head: "rebased", tip: "moved", reviews: reviews{bobs}},
 		{name: "its own file in a queue", head: "queue", tip: "moved", reviews: reviews{bobs}},
 		{name: "its neighbour's file in a queue", head: "queue", tip: "moved", path: "src/b", reviews: reviews{bobs}, refusal: "<nil>"},
+		{name: "a file that its neighbour edits too", head: "crowded", tip: "moved", reviews: reviews{bobs}, refusal: "<nil>"},
 
 		{name: "withdrawn", head: "work", reviews: reviews{bobs, rejects("cy", bobs.Digest)}, refusal: "withdrawn by cy"},
 		{name: "withdrawn by a stranger", head: "work", reviews: reviews{bobs, rejects("eve", bobs.Digest)}},
@@ -98,6 +101,14 @@ func TestWhichApprovalsOfADiffCount(t *testing.T) {
 		if (a != nil) != (c.refusal == "") || !strings.Contains(fmt.Sprint(refusal), c.refusal) {
 			t.Errorf("%s: got %+v and %v, want %q", c.name, a, refusal, c.refusal)
 		}
+	}
+
+	l := h.load(h.request("work", "base"))
+	l.Filed = []*ledger.Statement{h.run("work")}
+	l.Filed[0].User = "bob"
+	sig := must(signer.Verify(bobs.Signature, approver, []byte(bobs.Digest)))
+	if err := l.MayApprove("bob", sig, false); !strings.Contains(fmt.Sprint(err), "bob recorded a run here") {
+		t.Errorf("by who filed the run in the notes: %v", err)
 	}
 
 	signedOnly, uncommitted := h.request("work", "base"), h.request("work", "open")

@@ -103,6 +103,7 @@ func TestWhichRunsCount(t *testing.T) {
 		{name: "a required environment", head: "work-matrix", recorded: runs{h.run("work", in("linux"))}, want: "linux exact, mac not run"},
 
 		{name: "a test merge", head: "merge", tip: "moved", recorded: runs{pass}, want: "on sides"},
+		{name: "the same in two environments", head: "merge", tip: "moved", recorded: runs{pass, h.run("work", in("mac"))}, want: "on sides, mac on sides"},
 		{name: "a merge with an edit of its own", head: "evil-merge", tip: "moved", recorded: runs{pass}, want: "stale [src/a]"},
 		{name: "a queue", head: "queue", tip: "moved", recorded: runs{pass, h.run("other")}, want: "on sides"},
 		{name: "a queue with an untested side", head: "queue", tip: "moved", recorded: runs{pass}, want: "stale [src/a src/b]"},
@@ -121,6 +122,9 @@ func TestWhichRunsCount(t *testing.T) {
 		}
 	}
 
+	if !h.load(h.request("work", "moved")).Behind() || h.load(h.request("squashed", "moved")).Behind() {
+		t.Error("only a head that lacks the tip is behind")
+	}
 	for head, want := range map[string]string{"work": "[[src/a]]", "docs": "[]", "squashed": "[]"} {
 		var missed [][]string
 		for _, m := range h.load(h.request(head, "moved")).Missed() {
