@@ -7,6 +7,7 @@ import (
 	"github.com/git-tenon/git-tenon/pkg/internal/anchor"
 	"github.com/git-tenon/git-tenon/pkg/internal/config"
 	"github.com/git-tenon/git-tenon/pkg/internal/evidence"
+	"github.com/git-tenon/git-tenon/pkg/internal/finding"
 	"github.com/git-tenon/git-tenon/pkg/internal/ledger"
 	"github.com/git-tenon/git-tenon/pkg/internal/signer"
 )
@@ -49,17 +50,17 @@ func TestARecordHidesNoFailure(t *testing.T) {
 
 func TestTheGravestStateOfAnAnchor(t *testing.T) {
 	for want, spoil := range map[string]func(*ledger.Chain){
-		anchorMatch:        func(*ledger.Chain) {},
-		anchorBehind:       func(chain *ledger.Chain) { chain.Head = "sha256:later" },
-		anchorMismatch:     func(chain *ledger.Chain) { chain.Entries = chain.Entries[:1] },
-		anchorUnverifiable: func(chain *ledger.Chain) { chain.Faults = []ledger.Fault{{}} },
+		finding.AnchorsMatch:        func(*ledger.Chain) {},
+		finding.AnchorsBehind:       func(chain *ledger.Chain) { chain.Head = "sha256:later" },
+		finding.AnchorsMismatch:     func(chain *ledger.Chain) { chain.Entries = chain.Entries[:1] },
+		finding.AnchorsUnverifiable: func(chain *ledger.Chain) { chain.Faults = []ledger.Fault{{}} },
 	} {
 		w := newWorld(t)
 		chain := w.change.Chains[0]
 		w.Anchors[w.change.ID] = evidence.Anchoring{Anchors: []evidence.Anchor{{Anchor: anchor.Anchor{User: "ana", Head: chain.Head}}}}
 		spoil(chain)
 		e := w.done()
-		if got := anchorState(e, w.change); got != want || allAnchored(e) != (want == anchorMatch) || (checkAnchors(e) == nil) != (want == anchorMatch) {
+		if got := anchorState(e, w.change); got != want || allAnchored(e) != (want == finding.AnchorsMatch) || (checkAnchors(e) == nil) != (want == finding.AnchorsMatch) {
 			t.Errorf("got %s and %+v, want %s", got, checkAnchors(e), want)
 		}
 	}
