@@ -57,7 +57,7 @@ func isProgram(f File) bool {
 
 // isTooling reports whether a file of code builds, documents or types the program, and is no part of it.
 func isTooling(file string) bool {
-	const paths = "{{ci,doc,docs,examples,_examples,benches,benchmarks}/**/*,**/*.d.{ts,mts,cts},*.config.*,**/.*,.*/**,{setup,noxfile}.py,**/build.rs}"
+	const paths = "{{ci,doc,docs,examples,_examples,benches,benchmarks}/**/*,**/*.d.{ts,mts,cts},**/*.{bench,stories}.*,*.config.*,**/.*,.*/**,{setup,noxfile}.py,**/build.rs}"
 	return doublestar.MatchUnvalidated(paths, file)
 }
 

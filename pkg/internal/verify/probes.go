@@ -43,7 +43,11 @@ func checkProbes(e *evidence.Evidence) []finding.Finding {
 	all := probings(e)
 	var found []finding.Finding
 	for _, p := range all {
-		found = slices.Concat(found, missingProbes(e, p), inconclusiveProbes(p), brokenBaseTests(e, p))
+		// For what has landed, advice on how to get more from the probes comes too late.
+		if p.rule.Blocks || !e.Options.Landed {
+			found = slices.Concat(found, missingProbes(e, p), inconclusiveProbes(p))
+		}
+		found = append(found, brokenBaseTests(e, p)...)
 	}
 	found = slices.Concat(found, needlessNewTests(e, all), untestedLines(e, all), addedExemptions(e, all))
 	return inChange(e.SoleChange(), found)
@@ -63,8 +67,8 @@ func missingProbes(e *evidence.Evidence, p probing) []finding.Finding {
 	if !p.rule.Asked || len(lacking)+len(unfit) == 0 || !slices.ContainsFunc(p.suite.Runs(), isProbeable) {
 		return nil
 	}
-	// What has landed on a newer base was probed against the older one, and advice comes too late for it.
-	if p.suite.Rests(evidence.Rebased) || (e.Options.Landed && !p.rule.Blocks) {
+	// What has landed on a newer base was probed against the older one.
+	if p.suite.Rests(evidence.Rebased) {
 		return nil
 	}
 	f := finding.Finding{
@@ -88,7 +92,9 @@ func inconclusiveProbes(p probing) []finding.Finding {
 			found = append(found, doubted(p, name, doubt))
 		}
 	}
-	if counts := countMutants(linesOf(p)); counts.Untried > 0 && counts.Killed+counts.Survived == 0 {
+	// Where another probe was left out, its finding already asks for a larger budget.
+	isSaid := p.rule.Asked && (p.of[ledger.ProbeBaseTests].Unfit || p.of[ledger.ProbeNewTests].Unfit)
+	if counts := countMutants(linesOf(p)); counts.Untried > 0 && counts.Killed+counts.Survived == 0 && !isSaid {
 		f := inconclusive(p, config.PolicyPath, msg.Sprintf("the budget of suite %s ran out before any changed line was broken", p.suite.Name))
 		f.Fix += " --budget 10m"
 		if p.suite.Select == "" {

@@ -87,6 +87,8 @@ func TestCheckProbes(t *testing.T) {
 		{"a leak", probed(notice, leaks), []string{"note probe-inconclusive unit"}},
 		{"a leak, and blocking", probed(block, leaks), []string{"warning probe-inconclusive unit"}},
 		{"no mutant tried", probed(block, quiet(mutates(ledger.MutatedFile{Untried: "1-3"}))), []string{"warning probe-inconclusive unit"}},
+		{"too slow for any mutant too", probed(notice, quiet(unfit, mutates(ledger.MutatedFile{Untried: "1-3"}))), []string{"note probe-missing unit"}},
+		{"a leak in what has landed", both(probed(notice, leaks), func(w *world) { w.Options.Landed = true }), nil},
 		{"worse probes hide nothing", probed(notice, quiet(survives), quiet(hurried), leaks), []string{"warning change-untested src/app.py:4"}},
 
 		{"a broken case", probed(notice, quiet(breaks(first, nil))), []string{"warning base-test-broken first"}},
