@@ -1,6 +1,11 @@
 package finding
 
-import "github.com/git-tenon/git-tenon/pkg/internal/msg"
+import (
+	"cmp"
+	"slices"
+
+	"github.com/git-tenon/git-tenon/pkg/internal/msg"
+)
 
 // Probes is what the probes of one suite found, over all its shards and
 // environments. Its lists are never null.
@@ -64,6 +69,33 @@ type ProbedLine struct {
 	Line  int       `json:"line"`
 	State LineState `json:"state"`
 	Edit  string    `json:"edit,omitempty"` // the break that went unnoticed, as DescribeEdit says it
+}
+
+// JoinShards keeps one state for each line. A break has gone unnoticed only if every shard has tried it.
+func JoinShards(lines []ProbedLine) []ProbedLine {
+	return joinLines(lines, LineHeld, LineUnviable, LineUntried, LineExecuted, LineNeverRun)
+}
+
+// JoinRuns does the same for environments and suites, each of which is whole by itself.
+func JoinRuns(lines []ProbedLine) []ProbedLine {
+	return joinLines(lines, LineHeld, LineExecuted, LineUntried, LineUnviable, LineNeverRun)
+}
+
+// joinLines sorts lines, and keeps for each the state that comes first in an order.
+func joinLines(lines []ProbedLine, order ...LineState) []ProbedLine {
+	slices.SortStableFunc(lines, func(a, b ProbedLine) int {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line, slices.Index(order, a.State)-slices.Index(order, b.State))
+	})
+	return slices.CompactFunc(lines, func(a, b ProbedLine) bool { return a.Path == b.Path && a.Line == b.Line })
+}
+
+// CountMutants counts lines that have been joined.
+func CountMutants(lines []ProbedLine) Mutants {
+	of := map[LineState]int{}
+	for _, line := range lines {
+		of[line.State]++
+	}
+	return Mutants{Killed: of[LineHeld], Survived: of[LineExecuted] + of[LineNeverRun], Unviable: of[LineUnviable], Untried: of[LineUntried]}
 }
 
 // DescribeEdit says what a mutant does. One that undoes a hunk has neither text.

@@ -38,7 +38,6 @@ func zhLedger() []translation {
 		{"the approval is staged; commit it", "批准已暂存；请提交它"},
 		{"nothing was recorded, since it would not count: %w", "未作记录，因为该批准不会生效：%w"},
 		{"git config tenon.signingKey chooses the key, and the base's allowed_signers must list it", "密钥由 git config tenon.signingKey 指定，且必须登记在基点的 allowed_signers 中"},
-		{"this repository has no %s", "本仓库没有 %s"},
 		{"cannot write to the repository: %w", "无法写入仓库：%w"},
 		{"cannot update %s: %w", "无法更新 %s：%w"},
 		{"run `git fetch --unshallow` first", "请先运行 `git fetch --unshallow`"},

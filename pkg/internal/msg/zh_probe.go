@@ -7,7 +7,6 @@ func zhProbe() []translation {
 		{"make just the probe `base-tests|new-tests|mutants`", "只做探针 `base-tests|new-tests|mutants`"},
 		{"spend up to `TIME` on each suite, in place of the policy's budget", "每个套件最多花费 `TIME`，代替策略中的预算"},
 		{"print the breaks that no test noticed, as diffs", "以差异形式打印没有被测试发现的破坏"},
-		{"there is no probe %q; --only takes %s", "没有探针 %q；--only 可取 %s"},
 		{"nothing to probe: the branch changes no code", "无需探测：该分支没有改动代码"},
 		{"suite %s has not passed on these files, so it cannot be probed", "套件 %s 尚未在这些文件上通过，因此无法探测"},
 		{"probes of %s: %s", "%s 的探针：%s"},

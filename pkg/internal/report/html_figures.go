@@ -57,27 +57,14 @@ func figures(v *finding.Verdict, d details) []figure {
 	return all
 }
 
-// noticedBreaks counts each line once, however many suites broke it. As in the
-// verdict, one that some suite never runs counts only if every other tried it.
+// noticedBreaks counts each line once, however many suites broke it.
 func noticedBreaks(probes []finding.Probes) finding.Ratio {
-	seen := map[spot][]finding.LineState{}
+	var lines []finding.ProbedLine
 	for _, p := range probes {
-		for _, line := range p.Lines {
-			at := spot{line.Path, line.Line}
-			seen[at] = append(seen[at], line.State)
-		}
+		lines = append(lines, p.Lines...)
 	}
-	var r finding.Ratio
-	for _, states := range seen {
-		isOpen := slices.Contains(states, finding.LineUntried) || slices.Contains(states, finding.LineUnviable)
-		if slices.Contains(states, finding.LineHeld) {
-			r.Covered++
-			r.Total++
-		} else if slices.Contains(states, finding.LineExecuted) || !isOpen {
-			r.Total++
-		}
-	}
-	return r
+	counts := finding.CountMutants(finding.JoinRuns(lines))
+	return finding.Ratio{Covered: counts.Killed, Total: counts.Killed + counts.Survived}
 }
 
 type timeline struct {

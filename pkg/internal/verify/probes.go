@@ -94,7 +94,7 @@ func inconclusiveProbes(p probing) []finding.Finding {
 	}
 	// Where another probe was left out, its finding already asks for a larger budget.
 	isSaid := p.rule.Asked && (p.of[ledger.ProbeBaseTests].Unfit || p.of[ledger.ProbeNewTests].Unfit)
-	if counts := countMutants(linesOf(p)); counts.Untried > 0 && counts.Killed+counts.Survived == 0 && !isSaid {
+	if counts := finding.CountMutants(linesOf(p)); counts.Untried > 0 && counts.Killed+counts.Survived == 0 && !isSaid {
 		f := inconclusive(p, config.PolicyPath, msg.Sprintf("the budget of suite %s ran out before any changed line was broken", p.suite.Name))
 		f.Fix += " --budget 10m"
 		if p.suite.Select == "" {
@@ -157,8 +157,8 @@ func probeSummaries(e *evidence.Evidence) []finding.Probes {
 		}
 		s := &summaries[len(summaries)-1]
 		s.Broken, s.NewCases = append(s.Broken, brokenCases(p)...), append(s.NewCases, newCases(p)...)
-		s.Lines = joinLines(append(s.Lines, linesOf(p)...), acrossRuns())
-		s.Mutants = countMutants(s.Lines)
+		s.Lines = finding.JoinRuns(append(s.Lines, linesOf(p)...))
+		s.Mutants = finding.CountMutants(s.Lines)
 	}
 	return summaries
 }

@@ -1,7 +1,6 @@
 package verify
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 
@@ -15,25 +14,6 @@ import (
 // maxGap is how far apart two untested lines may be and still share a finding.
 const maxGap = 8
 
-// acrossShards orders the states of a line by which prevails among shards: a
-// break has gone unnoticed only if every shard has tried it.
-func acrossShards() []finding.LineState {
-	return []finding.LineState{finding.LineHeld, finding.LineUnviable, finding.LineUntried, finding.LineExecuted, finding.LineNeverRun}
-}
-
-// acrossRuns does the same for environments and suites, each of which is whole by itself.
-func acrossRuns() []finding.LineState {
-	return []finding.LineState{finding.LineHeld, finding.LineExecuted, finding.LineUntried, finding.LineUnviable, finding.LineNeverRun}
-}
-
-// joinLines sorts lines, and keeps for each the state that comes first in an order.
-func joinLines(lines []finding.ProbedLine, order []finding.LineState) []finding.ProbedLine {
-	slices.SortStableFunc(lines, func(a, b finding.ProbedLine) int {
-		return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line, slices.Index(order, a.State)-slices.Index(order, b.State))
-	})
-	return slices.CompactFunc(lines, func(a, b finding.ProbedLine) bool { return a.Path == b.Path && a.Line == b.Line })
-}
-
 // linesOf joins what the jobs of one suite made of each mutant.
 func linesOf(p probing) []finding.ProbedLine {
 	var all []finding.ProbedLine
@@ -44,9 +24,9 @@ func linesOf(p probing) []finding.ProbedLine {
 				lines = append(lines, linesIn(file)...)
 			}
 		}
-		all = append(all, joinLines(lines, acrossShards())...)
+		all = append(all, finding.JoinShards(lines)...)
 	}
-	return joinLines(all, acrossRuns())
+	return finding.JoinRuns(all)
 }
 
 func linesIn(file ledger.MutatedFile) []finding.ProbedLine {
@@ -65,17 +45,6 @@ func linesIn(file ledger.MutatedFile) []finding.ProbedLine {
 	return lines
 }
 
-func countMutants(lines []finding.ProbedLine) finding.Mutants {
-	of := map[finding.LineState]int{}
-	for _, line := range lines {
-		of[line.State]++
-	}
-	return finding.Mutants{
-		Killed: of[finding.LineHeld], Survived: of[finding.LineExecuted] + of[finding.LineNeverRun],
-		Unviable: of[finding.LineUnviable], Untried: of[finding.LineUntried],
-	}
-}
-
 // untestedLines finds the changed lines that no suite holds, and gives neighbours one finding.
 func untestedLines(e *evidence.Evidence, all []probing) []finding.Finding {
 	var lines []finding.ProbedLine
@@ -87,7 +56,7 @@ func untestedLines(e *evidence.Evidence, all []probing) []finding.Finding {
 	}
 	var groups [][]finding.ProbedLine
 	var last finding.ProbedLine
-	for _, line := range joinLines(lines, acrossRuns()) {
+	for _, line := range finding.JoinRuns(lines) {
 		switch {
 		case line.State == finding.LineHeld:
 			last = finding.ProbedLine{}

@@ -25,7 +25,7 @@ func claimsOnProbes(e *evidence.Evidence, v *finding.Verdict) (proved, unproved 
 			}
 		}
 	}
-	all.Mutants = countMutants(joinLines(all.Lines, acrossRuns()))
+	all.Mutants = finding.CountMutants(finding.JoinRuns(all.Lines))
 	unprobed := v.Having(finding.ProbeMissing, finding.ProbeInconclusive)
 	shown := strings.Join(shownBy(all), msg.T("; "))
 	proved = []claim{

@@ -44,6 +44,7 @@ func review(e *evidence.Evidence, v *finding.Verdict) []finding.Pointer {
 func fromFindings(findings []finding.Finding, places *places) []finding.Pointer {
 	var facts, others []finding.Pointer
 	listed := map[finding.Pointer]bool{}
+	byTest := map[string]int{} // the index in facts
 	for _, f := range findings {
 		topic, caseID := topicOf(f)
 		p := finding.Pointer{Topic: topic, Severity: f.Severity, Path: f.Path, Line: f.Line, Message: f.Message}
@@ -51,6 +52,13 @@ func fromFindings(findings []finding.Finding, places *places) []finding.Pointer 
 			others = append(others, p)
 			continue
 		}
+		// The cases that one test makes from its parameters take one line between them.
+		test, _, _ := strings.Cut(string(topic)+caseID, "[")
+		if at, isListed := byTest[test]; isListed {
+			facts[at].More++
+			continue
+		}
+		byTest[test] = len(facts)
 		// The finding is on the case list, and a reviewer wants to see the test.
 		if len(facts) < mostCasesSought {
 			if path, line := places.ofCase(caseID); path != "" {
@@ -238,15 +246,14 @@ func gravest(pointers []finding.Pointer) []finding.Pointer {
 		}
 	}
 	kept, last := []finding.Pointer{}, map[finding.Topic]int{}
-	for turn := range finding.MaxPointers {
+	for turn := range len(pointers) {
 		for _, topic := range topics {
-			if turn < len(waiting[topic]) && len(kept) < finding.MaxPointers {
-				if turn > 0 {
-					kept[last[topic]].More = 0
-				}
-				p := waiting[topic][turn]
-				p.More, last[topic] = len(waiting[topic])-turn-1, len(kept)
-				kept = append(kept, p)
+			switch {
+			case turn >= len(waiting[topic]):
+			case len(kept) < finding.MaxPointers:
+				kept, last[topic] = append(kept, waiting[topic][turn]), len(kept)
+			default:
+				kept[last[topic]].More += 1 + waiting[topic][turn].More
 			}
 		}
 	}

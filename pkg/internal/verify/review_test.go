@@ -47,6 +47,12 @@ func TestReview(t *testing.T) {
 			want:  []string{"test-removed tests/a.t:2"},
 		},
 		{
+			name:  "one test's parameters share a line",
+			spoil: func(w *world) { w.head["tests/a.t"] = "first\n" },
+			found: []finding.Finding{signal("case-removed: group › second[1]", list), signal("case-removed: group › second[2]", list)},
+			want:  []string{"test-removed tests/a.t:1"},
+		},
+		{
 			name: "a case that no edited file names stays on the list", spoil: func(*world) {},
 			found: []finding.Finding{signal("case-skipped: second", list)}, want: []string{"test-skipped " + list + ":1"},
 		},
