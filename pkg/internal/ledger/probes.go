@@ -84,6 +84,9 @@ type BrokenFile struct {
 	Unbuilt []string `json:"unbuilt,omitempty"`
 }
 
+// WholeFile stands for the cases of a file that does not build, when none is known by name.
+const WholeFile = "(build)"
+
 // NewTests is what the new cases did on the base's code.
 type NewTests struct {
 	Files []NewTestFile `json:"files,omitempty"`

@@ -23,7 +23,7 @@ func zhProbe() []translation {
 		{"suite %s is too slow for its probes' budget, so these were left out: %s", "套件 %s 太慢，超出了探针的预算，因此略去了：%s"},
 		{"the budget of suite %s ran out before any changed line was broken", "还没有破坏任何改动的行，套件 %s 的预算就用完了"},
 		{"give the suite a `select`, or raise `probe_budget`", "为套件设置 `select`，或提高 `probe_budget`"},
-		{"the probe %s of suite %s gave no cases to read", "探针 %s（套件 %s）没有给出可读的用例"},
+		{"the probe %s of suite %s gave no cases to read, as its tests did not build or did not end", "探针 %s（套件 %s）没有给出可读的用例，因为其测试无法构建或没有结束"},
 		{"suite %s passes in a scratch checkout in which %s is broken, so it loads that code from somewhere else, and its probes prove nothing", "套件 %s 在 %s 已被破坏的临时检出中仍然通过，可见它从别处加载这些代码，其探针证明不了任何事"},
 		{"make the suite's command load the code from the directory that it runs in, not from an installed or linked copy", "让套件的命令从其运行目录加载代码，而不是从已安装或链接的副本加载"},
 		{"suite %s does not pass unchanged in a scratch checkout, so its probes prove nothing", "套件 %s 在未经改动的临时检出中没有通过，其探针证明不了任何事"},
@@ -52,6 +52,8 @@ func zhProbe() []translation {
 		{"that tests hold %d changed lines, which the budget left untried", "有测试守住因预算不足而未尝试的 %d 个改动行"},
 		{"%d of %d new cases fail without this change", "%d 个新用例（共 %d 个）在没有这次改动时失败"},
 		{"%d of %d new cases do not build without this change", "%d 个新用例（共 %d 个）在没有这次改动时无法构建"},
+		{"the base's version of this file does not build with the new code", "此文件的基点版本无法与新代码一起构建"},
+		{"no test executes %d of those lines", "其中有 %d 行没有任何测试执行"},
 		{"the budget left %d untried", "因预算不足，有 %d 处未尝试"},
 		{"%d of %d breaks of the changed lines were noticed", "对改动行的破坏有 %d 处（共 %d 处）被发现"},
 	}

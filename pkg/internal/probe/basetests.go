@@ -14,9 +14,6 @@ import (
 // maxSuspects is how many edited files are undone one at a time to learn which hides a failure.
 const maxSuspects = 6
 
-// wholeFile stands for the cases of a file that does not build, when none is known by name.
-const wholeFile = "(build)"
-
 // endless stands for the cases of a run that did not end.
 const endless = "(time-out)"
 
@@ -216,7 +213,7 @@ func (l *lab) unbuiltCases(crossed *crossing) map[string][]string {
 	}
 	for file := range crossed.unbuilt {
 		if len(cases[file]) == 0 {
-			cases[file] = []string{wholeFile}
+			cases[file] = []string{ledger.WholeFile}
 		}
 	}
 	return cases

@@ -107,7 +107,7 @@ func inconclusiveProbes(p probing) []finding.Finding {
 
 func doubted(p probing, probe string, doubt *ledger.Doubt) finding.Finding {
 	name := p.suite.Name
-	f := inconclusive(p, config.CatalogPath, msg.Sprintf("the probe %s of suite %s gave no cases to read", probe, name))
+	f := inconclusive(p, config.CatalogPath, msg.Sprintf("the probe %s of suite %s gave no cases to read, as its tests did not build or did not end", probe, name))
 	switch doubt.Cause {
 	case ledger.DoubtLeak:
 		f.Path = string(doubt.Path)

@@ -64,7 +64,9 @@ func brokenFile(e *evidence.Evidence, p probing, path string, failed, unbuilt []
 		Message: msg.Sprintf("without the edit to this file, the new code fails what passed on the base: %s", namesOf(failed)),
 		Fix:     msg.T("if the behaviour was meant to change, say so to the reviewer; if not, restore the test and mend the code"),
 	}
-	if len(failed) == 0 {
+	if slices.Equal(unbuilt, []string{ledger.WholeFile}) && len(failed) == 0 {
+		f.Message = msg.T("the base's version of this file does not build with the new code")
+	} else if len(failed) == 0 {
 		f.Message = msg.Sprintf("the base's version of this file does not build with the new code, so its cases could not be tried: %s", namesOf(unbuilt))
 	}
 	switch {

@@ -45,6 +45,10 @@ func claimsOnProbes(e *evidence.Evidence, v *finding.Verdict) (proved, unproved 
 // ShownBy says in one sentence how far some probes show that the tests hold the change, or is "".
 func ShownBy(probes finding.Probes) string {
 	shown := shownBy(probes)
+	neverRun := slices.DeleteFunc(slices.Clone(probes.Lines), func(line finding.ProbedLine) bool { return line.State != finding.LineNeverRun })
+	if len(neverRun) > 0 {
+		shown = append(shown, msg.Sprintf("no test executes %d of those lines", len(neverRun)))
+	}
 	if untried := probes.Mutants.Untried; untried > 0 {
 		shown = append(shown, msg.Sprintf("the budget left %d untried", untried))
 	}
