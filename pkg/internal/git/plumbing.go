@@ -209,11 +209,14 @@ func (p *plumbing) indexTree() (ID, error) {
 	if err != nil {
 		return "", err
 	}
-	scratch, err := r.newScratch(map[string]string{"index": string(index)})
+	scratch, err := r.NewScratch()
 	if err != nil {
 		return "", err
 	}
 	defer scratch.Close()
+	if err := os.WriteFile(scratch.indexFile(), index, 0o666); err != nil {
+		return "", err
+	}
 	tree, err := r.Git("-c", "core.splitIndex=false", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null", "write-tree", "--missing-ok").
 		Env(scratch.Env()...).Line()
 	if err != nil {

@@ -54,11 +54,12 @@ func (r *Repo) newScratch(files map[string]string) (*Scratch, error) {
 // Close removes the directory.
 func (s *Scratch) Close() { _ = os.RemoveAll(s.dir) }
 
+func (s *Scratch) indexFile() string { return filepath.Join(s.dir, "index") }
 func (s *Scratch) objectDir() string { return filepath.Join(s.dir, "objects") }
 
 // Env returns the variables that make a git command use the scratch index and objects.
 func (s *Scratch) Env() []string {
-	return []string{"GIT_INDEX_FILE=" + filepath.Join(s.dir, "index"), "GIT_OBJECT_DIRECTORY=" + s.objectDir()}
+	return []string{"GIT_INDEX_FILE=" + s.indexFile(), "GIT_OBJECT_DIRECTORY=" + s.objectDir()}
 }
 
 // Keep makes the objects that git wrote readable through the Repo, from memory.
