@@ -59,10 +59,11 @@ func Published(repo *git.Repo, change string) ([]Anchor, error) {
 	if err != nil {
 		return nil, err
 	}
-	return n.published(change)
+	return n.Published(change)
 }
 
-func (n Notes) published(change string) ([]Anchor, error) {
+// Published is the function of that name, for notes that were read already.
+func (n Notes) Published(change string) ([]Anchor, error) {
 	anchors, err := onRemotes(n.repo, change)
 	if err != nil {
 		return nil, err

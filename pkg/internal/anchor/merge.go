@@ -136,7 +136,7 @@ func (m *merger) yields(d git.Delta) (bool, error) {
 	}
 	// Without their commit, a longer chain may well be ours continued elsewhere.
 	mayFollow := theirs.Records > ours.Records && m.known.of(theirs) == nil
-	published, err := m.ours.published(ours.Change)
+	published, err := m.ours.Published(ours.Change)
 	if err != nil || hasHead(published, ours) || base == d.Old {
 		return mayFollow, err
 	}

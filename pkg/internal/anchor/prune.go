@@ -51,7 +51,7 @@ func Prune(repo *git.Repo, user string, dryRun bool) (Pruned, error) {
 				if a.Commit != note.Commit {
 					continue
 				}
-				published, err := n.published(a.Change)
+				published, err := n.Published(a.Change)
 				if err != nil {
 					return "", err
 				}

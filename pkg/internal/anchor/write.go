@@ -34,7 +34,7 @@ func Write(repo *git.Repo, commit git.ID, anchors []Anchor) (Written, error) {
 				noted = append(noted, a) // an earlier commit of living work
 				continue
 			}
-			published, err := n.published(a.Change)
+			published, err := n.Published(a.Change)
 			if err != nil {
 				return "", err
 			}
@@ -110,7 +110,7 @@ func DropDrafts(repo *git.Repo, change *ledger.Change) error {
 		if err != nil && !isUnreadable(err) {
 			return "", err
 		}
-		published, err := n.published(change.ID)
+		published, err := n.Published(change.ID)
 		if err != nil {
 			return "", err
 		}

@@ -38,7 +38,7 @@ func (l *loader) anchoring(change *ledger.Change) Anchoring {
 	for _, found := range anchors {
 		a, chain := Anchor{Anchor: found}, change.Chain(found.User)
 		if chain == nil || chain.Find(a.Head) == nil {
-			published, _ := anchor.Published(l.repo, change.ID)
+			published, _ := l.notes.Published(change.ID)
 			a.Ahead = all.StackedOn != "" && chain != nil && anchor.IsDraftAhead(l.repo, found, chain, all.StackedOn)
 			a.Published = slices.ContainsFunc(anchor.Lost(published, change), func(lost anchor.Anchor) bool { return lost.User == a.User })
 			a.Undone = slices.ContainsFunc(l.Parents, func(id git.ID) bool {
