@@ -46,6 +46,13 @@ func (l *lab) newTests(ctx context.Context) (*ledger.NewTests, error) {
 		return nil, err
 	}
 	unbuilt := without(l.reliable(added), slices.Concat(crossed.failed(), crossed.passed()))
+	// Where the base's code brings lost names back, the new ones are their other spellings.
+	lost := byMaker(without(common(running(l.Listed), crossed.passed()), idsIn(l.Cases)))
+	for maker, ids := range byMaker(unbuilt) {
+		if len(lost[maker]) > 0 {
+			unbuilt = without(unbuilt, ids)
+		}
+	}
 	facts.Files = l.byFile(control, crossed, failed, passed, unbuilt)
 	return facts, nil
 }

@@ -123,27 +123,4 @@ func (l *lab) makeProbe(ctx context.Context, name string, facts *ledger.Probes) 
 	return err
 }
 
-// seenPassing returns the sorted ids of the cases that pass when the base's tests
-// run on the new code. It returns none if the scratch checkout proves nothing.
-func seenPassing(ctx context.Context, s subject, o Options) ([]string, error) {
-	l, err := newLab(s, o)
-	if err != nil {
-		return nil, err
-	}
-	defer l.close()
-	l.progress.show(ledger.ProbeBaseTests)
-	err = l.prove(ctx)
-	if _, isDoubt := errors.AsType[*doubt](err); isDoubt {
-		return nil, nil
-	}
-	if err != nil {
-		return nil, err
-	}
-	crossed, err := l.cross(ctx, l.Head, l.change.baseTests(), scope{})
-	if err != nil {
-		return nil, err
-	}
-	return slices.Sorted(slices.Values(l.passingAsOnBase(crossed))), nil
-}
-
 func (s *subject) duration() time.Duration { return time.Duration(s.Run.DurationMS) * time.Millisecond }
