@@ -39,11 +39,12 @@ func (d *document) text(data []byte) string {
 		d.fail(0, msg.Errorf("the file is larger than the limit of %d MiB", MaxSize>>20))
 		return ""
 	}
-	if strings.HasPrefix(string(data), "\xff\xfe") || strings.HasPrefix(string(data), "\xfe\xff") {
+	text := string(data)
+	if strings.HasPrefix(text, "\xff\xfe") || strings.HasPrefix(text, "\xfe\xff") {
 		d.fail(1, msg.Errorf("the file is in UTF-16; save it as UTF-8"))
 		return ""
 	}
-	return strings.ReplaceAll(strings.TrimPrefix(string(data), "\uFEFF"), "\r\n", "\n")
+	return strings.ReplaceAll(strings.TrimPrefix(text, "\uFEFF"), "\r\n", "\n")
 }
 
 // readTOML returns a file's top table, which may hold version and the known keys.

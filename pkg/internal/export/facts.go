@@ -78,7 +78,7 @@ func (r suiteResult) failure() finding.Code {
 		return ""
 	case len(r.Changed) > 0:
 		return finding.WorkspaceChanged
-	case r.TimedOut || r.ExitCode != 0 || r.Totals.Failed > 0:
+	case r.HasFailed():
 		return finding.TestFailed
 	case len(r.Problems) == 0:
 		return finding.NoTestsRan

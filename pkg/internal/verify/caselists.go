@@ -82,14 +82,10 @@ func cutShort(e *evidence.Evidence, suite *evidence.Suite) bool {
 		return false
 	}
 	if runs := suite.Runs(); len(runs) > 0 {
-		return !isExcused(e, suite) && slices.ContainsFunc(runs, brokeOff)
+		return !isExcused(e, suite) && slices.ContainsFunc(runs, (*evidence.Run).HasFailed)
 	}
 	digest := suite.List.Digest()
-	return slices.ContainsFunc(e.Records(suite.Name), func(runs []evidence.Run) bool { return runs[0].Cases == digest && brokeOff(&runs[0]) })
-}
-
-func brokeOff(run *evidence.Run) bool {
-	return run.Totals.Failed > 0 || run.TimedOut || run.ExitCode != 0
+	return slices.ContainsFunc(e.Records(suite.Name), func(runs []evidence.Run) bool { return runs[0].Cases == digest && runs[0].HasFailed() })
 }
 
 // testsChanged lists the cases that came and went.
