@@ -54,6 +54,7 @@ func zhProbe() []translation {
 		{"%d of %d new cases do not build without this change", "%d 个新用例（共 %d 个）在没有这次改动时无法构建"},
 		{"the base's version of this file does not build with the new code", "此文件的基点版本无法与新代码一起构建"},
 		{"no test executes %d of those lines", "其中有 %d 行没有任何测试执行"},
+		{"running the base's tests of suite %s on the new code, to tell renamed cases from removed ones", "正在新代码上运行套件 %s 的基点测试，以区分改名的用例和被删除的用例"},
 		{"the budget left %d untried", "因预算不足，有 %d 处未尝试"},
 		{"%d of %d breaks of the changed lines were noticed", "对改动行的破坏有 %d 处（共 %d 处）被发现"},
 	}

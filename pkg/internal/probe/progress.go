@@ -14,9 +14,10 @@ const eraseLine = "\r\x1b[K"
 // progress says once that a suite is being probed, and on a terminal keeps a
 // line below that up to date. It says nothing unless a command runs.
 type progress struct {
-	out   io.Writer
-	live  bool
-	suite string
+	out     io.Writer
+	live    bool
+	suite   string
+	heading string
 
 	mu          sync.Mutex
 	begun       bool
@@ -25,13 +26,13 @@ type progress struct {
 }
 
 func newProgress(suite string, o Options) *progress {
-	return &progress{out: o.Progress, live: o.Live, suite: suite}
+	return &progress{out: o.Progress, live: o.Live, suite: suite, heading: msg.Sprintf("probing %s", suite)}
 }
 
 func (p *progress) begin() {
 	p.update(func() {
 		if !p.begun {
-			fmt.Fprintln(p.out, msg.Clean(msg.Sprintf("probing %s", p.suite)))
+			fmt.Fprintln(p.out, msg.Clean(p.heading))
 		}
 		p.begun = true
 	})

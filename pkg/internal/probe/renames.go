@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/git-tenon/git-tenon/pkg/internal/ledger"
+	"github.com/git-tenon/git-tenon/pkg/internal/msg"
 	"github.com/git-tenon/git-tenon/pkg/internal/result"
 )
 
@@ -18,6 +19,7 @@ func seenPassing(ctx context.Context, s subject, o Options) ([]string, error) {
 		return nil, err
 	}
 	defer l.close()
+	l.progress.heading = msg.Sprintf("running the base's tests of suite %s on the new code, to tell renamed cases from removed ones", s.Suite.Name)
 	l.progress.show(ledger.ProbeBaseTests)
 	err = l.prove(ctx)
 	if _, isDoubt := errors.AsType[*doubt](err); isDoubt {
