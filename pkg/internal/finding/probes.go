@@ -69,6 +69,8 @@ type ProbedLine struct {
 	Line  int       `json:"line"`
 	State LineState `json:"state"`
 	Edit  string    `json:"edit,omitempty"` // the break that went unnoticed, as DescribeEdit says it
+	// Deletes says that the break takes a statement out.
+	Deletes bool `json:"-"`
 }
 
 // JoinShards keeps one state for each line. A break has gone unnoticed only if every shard has tried it.

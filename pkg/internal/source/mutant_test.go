@@ -324,6 +324,18 @@ func report(w io.Writer, n int, err error) {
 }`)
 }
 
+func TestAContinueThatEndsItsLoopIsLeftAlone(t *testing.T) {
+	expectMutants(t, "a.py", "", `def drain(all):
+    for t in all:
+        if t: ⇒ if not (t):
+            continue ⇒ pass
+        try:
+            step(t) ⇒ pass
+        except StopIteration:
+            continue
+`)
+}
+
 func TestOnlyNewBehaviourIsBroken(t *testing.T) {
 	const before = `def pay(hours, rate):
     if hours > 60:

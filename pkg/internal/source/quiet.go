@@ -137,7 +137,7 @@ func (m *mutator) isDeletable(s *statement) bool {
 	case m.lang.Indented && len(s.body) > 0, m.lang.semicolons && !code.At(end).Is(";"):
 		return false
 	case lead.isAny("continue", "next"):
-		return end == s.lead+1 && !m.isErrorCheck(s.parent)
+		return end == s.lead+1 && !m.isErrorCheck(s.parent) && !m.endsRound(s)
 	case lead.isAny("await", "yield", "del", "delete"):
 		return true
 	case lead.isKeyword(), lead.Is("_"), lead.Kind != Word && !lead.isAny("*", "@", "++", "--"):
@@ -155,6 +155,21 @@ func (m *mutator) isDeletable(s *statement) bool {
 	// Letting go of a value changes nothing that a test can see.
 	releases := assign+2 == end && code[end-1].isAny("nil", "null", "nullptr", "NULL", "None", "undefined")
 	return !releases && !m.isFirstBinding(s, assign) && !m.drivesLoop(s, assign) && !m.isTuning(s, assign)
+}
+
+// endsRound reports whether nothing more of a loop's round would run after a statement.
+func (f *file) endsRound(s *statement) bool {
+	for ; s.parent != nil; s = s.parent {
+		for _, later := range s.parent.body[slices.Index(s.parent.body, s)+1:] {
+			if !f.code[later.start].isAny("else", "elif", "elsif", "except", "catch", "finally", "end") {
+				return false
+			}
+		}
+		if f.code[s.parent.lead].isAny("for", "foreach", "while", "until", "loop") {
+			return true
+		}
+	}
+	return false
 }
 
 // isLabelled reports whether a statement declares a name with := or a type, or is the arm of a switch.

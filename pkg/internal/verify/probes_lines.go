@@ -40,12 +40,12 @@ func linesIn(file ledger.MutatedFile) []finding.ProbedLine {
 	}
 	for _, s := range file.Survived {
 		edit := finding.DescribeEdit(string(s.From), string(s.To))
-		lines = append(lines, finding.ProbedLine{Path: string(file.Path), Line: s.Line, State: finding.LineExecuted, Edit: edit})
+		lines = append(lines, finding.ProbedLine{Path: string(file.Path), Line: s.Line, State: finding.LineExecuted, Edit: edit, Deletes: s.From != "" && s.To == ""})
 	}
 	return lines
 }
 
-// untestedLines finds the changed lines that no suite holds, and gives neighbours one finding.
+// untestedLines finds the changed lines that no suite holds.
 func untestedLines(e *evidence.Evidence, all []probing) []finding.Finding {
 	var lines []finding.ProbedLine
 	blocked := map[string]bool{}
@@ -54,26 +54,40 @@ func untestedLines(e *evidence.Evidence, all []probing) []finding.Finding {
 			lines, blocked[line.Path] = append(lines, line), blocked[line.Path] || p.rule.Blocks
 		}
 	}
-	var groups [][]finding.ProbedLine
-	var last finding.ProbedLine
-	for _, line := range finding.JoinRuns(lines) {
-		switch {
-		case line.State == finding.LineHeld:
-			last = finding.ProbedLine{}
-		case line.State != finding.LineExecuted && line.State != finding.LineNeverRun:
-		case line.Path == last.Path && line.Line-last.Line <= maxGap:
-			groups[len(groups)-1], last = append(groups[len(groups)-1], line), line
-		default:
-			groups, last = append(groups, []finding.ProbedLine{line}), line
-		}
-	}
 	var found []finding.Finding
-	for _, group := range groups {
+	for _, group := range unheldGroups(finding.JoinRuns(lines)) {
 		if path := group[0].Path; blocked[path] || !awaitsMutants(e, path) {
 			found = append(found, waivable(e, untested(group), blocked[path]))
 		}
 	}
 	return found
+}
+
+// unheldGroups gathers the lines that no test holds into one group for each matter:
+// neighbours, and the places in a file where the same statement can be deleted.
+func unheldGroups(lines []finding.ProbedLine) [][]finding.ProbedLine {
+	var groups [][]finding.ProbedLine
+	var last finding.ProbedLine
+	at, byDeletion := 0, map[[2]string]int{} // indexes of groups
+	for _, line := range lines {
+		if line.State == finding.LineHeld {
+			last = finding.ProbedLine{}
+		}
+		if line.State != finding.LineExecuted && line.State != finding.LineNeverRun {
+			continue
+		}
+		deletion := [2]string{line.Path, line.Edit}
+		if earlier, isRepeat := byDeletion[deletion]; isRepeat {
+			at = earlier
+		} else if line.Path != last.Path || line.Line-last.Line > maxGap {
+			at, groups = len(groups), append(groups, nil)
+		}
+		if line.Deletes {
+			byDeletion[deletion] = at
+		}
+		groups[at], last = append(groups[at], line), line
+	}
+	return groups
 }
 
 // awaitsMutants reports whether a suite that might hold a file has yet to be

@@ -107,6 +107,9 @@ func TestCheckProbes(t *testing.T) {
 
 		{"neighbours share a finding", probed(block, quiet(mutates(ledger.MutatedFile{NeverRun: "1-3,5,40", Killed: "4"}))),
 			[]string{"error change-untested src/app.py:1-3", "error change-untested src/app.py:5", "error change-untested src/app.py:40"}},
+		{"so does a statement that is repeated", probed(notice, quiet(mutates(ledger.MutatedFile{Survived: []ledger.Survivor{
+			{Line: 1, From: "check()"}, {Line: 20, From: "<", To: "<="}, {Line: 40, From: "<", To: "<="}, {Line: 60, From: "check()"},
+		}}))), []string{"warning change-untested src/app.py:1-60", "warning change-untested src/app.py:20", "warning change-untested src/app.py:40"}},
 		{"another shard notices", probed(block, quiet(shard(1), survives), quiet(shard(2), mutates(ledger.MutatedFile{Killed: "4"}))), nil},
 		{"another shard never runs it", probed(notice, quiet(shard(1), survives), quiet(shard(2), mutates(ledger.MutatedFile{NeverRun: "4"}))),
 			[]string{"warning change-untested src/app.py:4"}},
