@@ -324,6 +324,24 @@ func report(w io.Writer, n int, err error) {
 }`)
 }
 
+func TestAFailedTypeAssertionNeedsNoTest(t *testing.T) {
+	expectMutants(t, "p.go", "", `package p
+func check(v any, seen map[any]bool) error {
+	_, ok := v.(int)
+	if !ok { ⇒ if ok {
+		return errors.New("no number")
+	}
+	if _, ok := v.(string); !ok { ⇒ if _, ok := v.(string); ok {
+		panic("no text")
+	}
+	_, ok = seen[v]
+	if !ok { ⇒ if ok {
+		return errors.New("not seen") ⇒ if false { return errors.New("not seen") }
+	}
+	return nil
+}`)
+}
+
 func TestAContinueThatEndsItsLoopIsLeftAlone(t *testing.T) {
 	expectMutants(t, "a.py", "", `def drain(all):
     for t in all:

@@ -89,6 +89,20 @@ func (f *file) isErrorCheck(s *statement) bool {
 	return ok && test.to-test.from == 3 && f.mentions(test.from, test.from+1, "err") && f.source(test.from+1, test.to) == "!= nil"
 }
 
+// isTypeCheck recognises Go's `if !ok` after a type assertion, which stands in for a panic.
+func (f *file) isTypeCheck(s *statement) bool {
+	test, isTested := f.condition(s)
+	if !f.lang.initialisers || !isTested || f.source(test.from, test.to) != "!ok" {
+		return false
+	}
+	// The assertion is in the statement's own head, or else on the line above.
+	from := s.lead
+	if test.from == s.lead+1 {
+		from = f.lineStart(max(s.start-1, 0))
+	}
+	return strings.Contains(f.source(from, test.from), ".(")
+}
+
 // fails reports whether a statement throws, or returns an error.
 func (f *file) fails(s *statement) bool {
 	if f.lang.failures.Match(f.code, s.lead) > 0 {
@@ -114,10 +128,10 @@ func (f *file) isControlFree(s *statement) bool {
 }
 
 // dropFailure offers to carry on where a guard would have failed. Passing on
-// another's error, and failing when all else is done, are left alone.
+// another's error, failing on a wrong type, and failing when all else is done are left alone.
 func (m *mutator) dropFailure(s *statement) {
 	isGuarded := m.modifier(s) < s.end
-	if s.parent != nil && !m.isErrorCheck(s.parent) {
+	if s.parent != nil && !m.isErrorCheck(s.parent) && !m.isTypeCheck(s.parent) {
 		guard := m.code[s.parent.lead]
 		isGuarded = isGuarded || guard.isAny("if", "elif", "elsif", "unless") || (guard.isAny("catch", "except", "rescue") && s.end > s.lead+2)
 	}
