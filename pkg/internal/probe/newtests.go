@@ -47,12 +47,7 @@ func (l *lab) newTests(ctx context.Context) (*ledger.NewTests, error) {
 	}
 	unbuilt := without(l.reliable(added), slices.Concat(crossed.failed(), crossed.passed()))
 	// Where the base's code brings lost names back, the new ones are their other spellings.
-	lost := byMaker(without(common(running(l.Listed), crossed.passed()), idsIn(l.Cases)))
-	for maker, ids := range byMaker(unbuilt) {
-		if len(lost[maker]) > 0 {
-			unbuilt = without(unbuilt, ids)
-		}
-	}
+	unbuilt = without(unbuilt, respelt(unbuilt, common(crossed.passed(), without(running(l.Listed), idsIn(l.Cases)))))
 	facts.Files = l.byFile(control, crossed, failed, passed, unbuilt)
 	return facts, nil
 }

@@ -185,15 +185,19 @@ func (l *lab) peersOf(file string) (peers []string, isExpected bool, err error) 
 
 // projectOf returns the nearest directory above a file that has a manifest, with its slash.
 func projectOf(file string, all []string) string {
-	manifests := []string{"package.json", "pyproject.toml", "setup.py", "go.mod", "Cargo.toml", "pom.xml", "composer.json", "Gemfile"}
 	project := ""
 	for _, other := range all {
-		dir, name := path.Split(other)
-		if len(dir) > len(project) && strings.HasPrefix(file, dir) && slices.Contains(manifests, name) {
+		dir, _ := path.Split(other)
+		if len(dir) > len(project) && strings.HasPrefix(file, dir) && isManifest(other) {
 			project = dir
 		}
 	}
 	return project
+}
+
+// isManifest reports whether a file declares a project.
+func isManifest(file string) bool {
+	return slices.Contains([]string{"package.json", "pyproject.toml", "setup.py", "go.mod", "Cargo.toml", "pom.xml", "composer.json", "Gemfile"}, path.Base(file))
 }
 
 // isProgram reports whether a file is source that tests are expected to reach,

@@ -9,6 +9,7 @@ import (
 	"github.com/git-tenon/git-tenon/pkg/internal/ledger"
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
 	"github.com/git-tenon/git-tenon/pkg/internal/result"
+	"github.com/git-tenon/git-tenon/pkg/internal/source"
 )
 
 // seenPassing returns the sorted ids of the cases that pass when the base's tests
@@ -33,40 +34,57 @@ func seenPassing(ctx context.Context, s subject, o Options) ([]string, error) {
 		return nil, err
 	}
 	passing := l.passingAsOnBase(crossed)
-	if crossed.isComplete() && len(crossed.unbuilt) == 0 {
-		passing = append(passing, renamedByCode(l.Listed, crossed.ids(func(result.Case) bool { return true }), passing)...)
+	// A row that left a table of data has not passed under another name, whatever took its place.
+	changesData := slices.ContainsFunc(l.change.code, func(f source.File) bool { return source.LanguageOf(f.Path) == nil && !isManifest(f.Path) })
+	if crossed.isComplete() && len(crossed.unbuilt) == 0 && !changesData {
+		lost := without(running(l.Listed), crossed.ids(func(result.Case) bool { return true }))
+		passing = append(passing, respelt(lost, common(passing, without(running(l.Cases), idsIn(l.Listed))))...)
 	}
 	return slices.Sorted(slices.Values(passing)), nil
 }
 
-// renamedByCode returns the listed cases that passed under other names. A test
-// can put what the code returns into its cases' names, and then even the base's
-// own tests never show the old names again. Such a test must make at least as
-// many new names as it has lost, and all of them must pass.
-func renamedByCode(listed result.CaseList, reported, passed []string) []string {
-	lost, gained := byMaker(without(running(listed), reported)), byMaker(without(reported, idsIn(listed)))
-	var renamed []string
-	for maker, ids := range lost {
-		if len(gained[maker]) >= len(ids) && len(without(gained[maker], passed)) == 0 {
-			renamed = append(renamed, ids...)
+// respelt returns those of some lost names that live on among some gained ones,
+// which are sorted. A test can end its cases' names with what the code returns for
+// their input, and then even the base's own tests never show the old names again.
+// Each lost name needs a gained one of its own that begins with the same input.
+func respelt(lost, gained []string) []string {
+	var found []string
+	taken := map[string]bool{}
+	for _, id := range lost {
+		// The names that share the most with one are its neighbours in order.
+		at, _ := slices.BinarySearch(gained, id)
+		heir, shared := "", ""
+		for _, other := range gained[max(at-1, 0):min(at+1, len(gained))] {
+			if prefix := sharedStart(id, other); len(prefix) > len(shared) {
+				heir, shared = other, prefix
+			}
+		}
+		maker := makerOf(id)
+		if input, isSame := strings.CutPrefix(shared, maker); maker != "" && isSame && strings.ContainsAny(input, " -") && !taken[heir] {
+			found, taken[heir] = append(found, id), true
 		}
 	}
-	return renamed
+	return found
 }
 
-// byMaker groups cases by the test or the `describe` block that makes them. It
-// leaves out a case that stands by itself, whose name its author wrote.
-func byMaker(ids []string) map[[2]string][]string {
-	made := map[[2]string][]string{}
-	for _, id := range ids {
-		group, name := result.SplitID(id)
-		maker, _, isMade := strings.Cut(name, " > ")
-		if at := strings.IndexAny(maker, "[/ "); at > 0 && maker[at] != ' ' {
-			maker, isMade = maker[:at], true
-		}
-		if isMade {
-			made[[2]string{group, maker}] = append(made[[2]string{group, maker}], id)
-		}
+func sharedStart(a, b string) string {
+	n := 0
+	for n < min(len(a), len(b)) && a[n] == b[n] {
+		n++
 	}
-	return made
+	return a[:n]
+}
+
+// makerOf returns the start of an id that names the test or the `describe` block
+// which makes the case. It is "" for a case that stands by itself.
+func makerOf(id string) string {
+	_, name := result.SplitID(id)
+	_, rest, isMade := strings.Cut(name, " > ")
+	if at := strings.IndexAny(name, "[/ "); at > 0 && name[at] != ' ' {
+		rest, isMade = name[at+1:], true
+	}
+	if !isMade {
+		return ""
+	}
+	return strings.TrimSuffix(id, rest)
 }

@@ -319,8 +319,8 @@ func report(w io.Writer, n int, err error) {
 func report(w io.Writer, n int, err error) {
 	_, _ = fmt.Fprintln(w, n+1)
 	fmt.Fprintln(w, err)
-	_, _ = fmt.Fprint(w, msg)
-	fmt.Fprintln(w, total) ⇒ if false { fmt.Fprintln(w, total) }
+	_, _ = fmt.Fprint(flags.Output(), msg)
+	fmt.Fprintln(w, msg) ⇒ if false { fmt.Fprintln(w, msg) }
 }`)
 }
 

@@ -63,9 +63,10 @@ func (f *file) callsIncidental(from, to int) bool {
 	callee := f.find(from, to, "(", ",")
 	// The first argument may be the stream.
 	streams := f.code.At(callee+1).Is("stderr") || f.code.At(callee+3).isAny("Stderr", "stderr")
-	// Whatever the stream, a print of just an error or a message is wording.
+	// A print of just an error is wording, and so is that of a message to what takes a program's complaints.
 	last := f.code.At(to - 2)
-	complains := f.mentions(from, callee, "fprint") && f.code.At(to-3).Is(",") && last.isAny("err", "msg", "message")
+	isComplaint := last.Is("err") || (last.isAny("msg", "message") && f.mentions(callee, to, "output", "err"))
+	complains := f.mentions(from, callee, "fprint") && f.code.At(to-3).Is(",") && isComplaint
 	isMath := f.code.At(from).isAny("math", "Math", "np", "numpy") || f.code.At(from+1).isAny("math", "Math", "np", "numpy")
 	return streams || complains || (!isMath && incidental().Occur(f.code, from, min(callee, from+maxWildcard)))
 }
@@ -175,7 +176,10 @@ func (m *mutator) isDeletable(s *statement) bool {
 func (f *file) endsRound(s *statement) bool {
 	for ; s.parent != nil; s = s.parent {
 		for _, later := range s.parent.body[slices.Index(s.parent.body, s)+1:] {
-			if !f.code[later.start].isAny("else", "elif", "elsif", "except", "catch", "finally", "end") {
+			// The `else` of Python's `try` is no alternative: it runs after the body.
+			next := f.code[later.start]
+			isAlternative := next.isAny("elif", "elsif", "except", "catch", "finally") || (next.Is("else") && !f.code[s.lead].Is("try"))
+			if !isAlternative {
 				return false
 			}
 		}
