@@ -342,6 +342,16 @@ func check(v any, seen map[any]bool) error {
 }`)
 }
 
+func TestAConstantIsNotReplacedByItself(t *testing.T) {
+	expectMutants(t, "p.go", "", `package p
+func mode(given Mode) Mode {
+	if given.isSet() { ⇒ if !(given.isSet()) {
+		return given ⇒ if false { return given }; return *new(Mode)
+	}
+	return First ⇒ return First + 1
+}`)
+}
+
 func TestAContinueThatEndsItsLoopIsLeftAlone(t *testing.T) {
 	expectMutants(t, "a.py", "", `def drain(all):
     for t in all:

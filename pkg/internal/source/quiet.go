@@ -210,11 +210,13 @@ func (m *mutator) isFirstBinding(s *statement, assign int) bool {
 	if !m.lang.Indented || !m.code[assign].Is("=") || m.find(s.lead, assign, ".", "[", "@") < assign {
 		return false
 	}
-	if s.function == nil {
-		return true
-	}
-	earlier := m.code[max(s.function.start, s.start-maxEarlier):s.start]
-	return !slices.ContainsFunc(earlier, func(t Token) bool { return t.Is(m.code[s.lead].Text) })
+	return s.function == nil || !m.isNamedEarlier(s, m.code[s.lead].Text)
+}
+
+// isNamedEarlier reports whether a statement's function has a name before the statement.
+func (f *file) isNamedEarlier(s *statement, name string) bool {
+	earlier := f.code[min(max(s.function.start, s.start-maxEarlier), s.start):s.start]
+	return slices.ContainsFunc(earlier, func(t Token) bool { return t.Is(name) })
 }
 
 // maxEarlier bounds the search for a name's earlier use.

@@ -123,6 +123,10 @@ func (m *mutator) breakReturn(s *statement, value span) {
 		return
 	}
 	zero := lang.zero(types)
+	if strings.HasPrefix(zero, "*new(") && m.isOuterName(s, value) {
+		// The first constant of an enumeration is its type's zero. If this is no number, the sum does not build.
+		m.offer(Constant, likelier, value, m.source(value.from, value.to)+" + 1")
+	}
 	switch {
 	case zero == "" || zero == m.source(value.from, value.to):
 	case lang.mustUse:
@@ -132,6 +136,13 @@ func (m *mutator) breakReturn(s *statement, value span) {
 	default:
 		m.offer(Return, likely, value, zero)
 	}
+}
+
+// isOuterName reports whether a value is just a name that its function does not declare, as `Red` and `colour.Red` are.
+func (m *mutator) isOuterName(s *statement, v span) bool {
+	name := m.code[v.from]
+	isName := name.Kind == Word && (v.to-v.from == 1 || (v.to-v.from == 3 && m.code[v.from+1].Is(".")))
+	return isName && !m.isNamedEarlier(s, name.Text)
 }
 
 // isEmpty reports whether a value is one that its tests could not tell from none.
