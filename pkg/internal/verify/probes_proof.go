@@ -47,7 +47,7 @@ func ShownBy(probes finding.Probes) string {
 	shown := shownBy(probes)
 	neverRun := slices.DeleteFunc(slices.Clone(probes.Lines), func(line finding.ProbedLine) bool { return line.State != finding.LineNeverRun })
 	if len(neverRun) > 0 {
-		shown = append(shown, msg.Sprintf("no test executes %d of those lines", len(neverRun)))
+		shown = append(shown, msg.Count(len(neverRun), "%d of those lines never runs", "%d of those lines never run"))
 	}
 	if untried := probes.Mutants.Untried; untried > 0 {
 		shown = append(shown, msg.Sprintf("the budget left %d untried", untried))

@@ -137,7 +137,7 @@ func TestProbesSayWhatTheyProved(t *testing.T) {
 	if !strings.Contains(strings.Join(v.Trust.Unverifiable, "\n"), "2 changed lines, which the budget left untried") {
 		t.Errorf("not proved: %q", v.Trust.Unverifiable)
 	}
-	if shown := ShownBy(v.Probes[0]); !strings.HasSuffix(shown, "were noticed; no test executes 1 of those lines; the budget left 2 untried") {
+	if shown := ShownBy(v.Probes[0]); !strings.HasSuffix(shown, "were noticed; 1 of those lines never runs; the budget left 2 untried") {
 		t.Errorf("shown: %q", shown)
 	}
 	if want := (finding.Mutants{Killed: 11, Survived: 1, Unviable: 1, Untried: 2}); len(v.Probes) != 1 || v.Probes[0].Mutants != want {
