@@ -68,6 +68,14 @@ func (f *testFile) loaded() *testFile {
 	return f
 }
 
+// dropped reports whether the edit of a file took a case's name out of it. The
+// words of that name may live on in a longer one, or in a comment.
+func (f *testFile) dropped(id string) bool {
+	_, name := result.SplitID(id)
+	before, after := f.read()
+	return !f.loaded().after.has(declaredName(id)) || (declares(before, name) && !declares(after, name))
+}
+
 // isTestFile reports whether a changed file is on the test side, or has tests among its code.
 func isTestFile(e *evidence.Evidence, base *config.Catalog, d git.Delta) bool {
 	if e.Catalog.IsTestSide(d.Path) || base.IsTestSide(d.Path) || source.LooksLikeTest(d.Path) {
@@ -186,7 +194,7 @@ func (t *testFiles) lostBy(run result.CaseList) func(id string) bool {
 		case tallies()[id].Skipped > 0:
 			return f.loaded().gainedSkip
 		default:
-			return !f.loaded().after.has(declaredName(id)) || stillRun()[[2]string{group, declaredName(id)}]
+			return f.dropped(id) || stillRun()[[2]string{group, declaredName(id)}]
 		}
 	}
 }
