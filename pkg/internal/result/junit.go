@@ -13,6 +13,7 @@ type junitElement struct {
 	isCase   bool
 	index    int    // of a case
 	attempt  string // of a case of pytest's: its key in attempts
+	title    string // of a case, as the report spells it
 	name     string // of a suite
 	file     string // of a suite, if it says
 	project  string // of a suite of Playwright's
@@ -20,7 +21,7 @@ type junitElement struct {
 	failures int    // the report's when a suite opened
 
 	failed, skipped, todo, flaky bool
-	unbuilt                      bool     // should it fail, then its file did not load
+	unbuilt                      bool     // its failure says that its file did not load
 	output                       *excerpt // nil until it fails
 }
 
@@ -79,7 +80,7 @@ func (p *junitParser) openCase(x *xmlScanner) junitElement {
 	if project := p.top().project; project != "" && !strings.HasPrefix(name, "["+project+"] ") {
 		group = inProject(group, project)
 	}
-	e := junitElement{isCase: true, unbuilt: standsForFile(name), skipped: isSkip(x.attr("status")) || isSkip(x.attr("result"))}
+	e := junitElement{isCase: true, title: name, skipped: isSkip(x.attr("status")) || isSkip(x.attr("result"))}
 	// pytest has no namesakes, and writes an empty element for an attempt that it repeats.
 	if p.inPytest() {
 		e.attempt = p.class + "\x00" + name
@@ -137,7 +138,7 @@ func (p *junitParser) close(x *xmlScanner) error {
 	switch e := p.top(); {
 	case e.isCase:
 		c := p.cases.at(e.index)
-		c.Unbuilt = e.unbuilt && e.status() == Failed
+		c.Unbuilt = e.status() == Failed && (e.unbuilt || standsForFile(e.title))
 		c.tolerable = e.skipped && e.status() == Failed
 		if e.attempt != "" && !e.failed && !e.skipped {
 			p.attempts[e.attempt] = e.index
