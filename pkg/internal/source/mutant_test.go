@@ -349,6 +349,23 @@ func mode(given Mode) Mode {
 		return given ⇒ if false { return given }; return *new(Mode)
 	}
 	return First ⇒ return First + 1
+}
+func compared(given Mode) Mode {
+	if given != first { ⇒ if given == first {
+		chosen := given.next()
+		return chosen ⇒ if false { return chosen }; return *new(Mode)
+	}
+	return first ⇒ return first + 1
+}
+func passed() Mode {
+	choose(First) ⇒ if false { choose(First) }
+	return First ⇒ return First + 1
+}
+func imported() colour.Colour {
+	return colour.Red ⇒ return colour.Red + 1
+}
+func field(given Options) Mode {
+	return given.Mode ⇒ if false { return given.Mode }; return *new(Mode)
 }`)
 }
 

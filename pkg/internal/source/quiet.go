@@ -210,14 +210,11 @@ func (m *mutator) isFirstBinding(s *statement, assign int) bool {
 	if !m.lang.Indented || !m.code[assign].Is("=") || m.find(s.lead, assign, ".", "[", "@") < assign {
 		return false
 	}
-	return s.function == nil || !m.isNamedEarlier(s, m.code[s.lead].Text)
+	return s.function == nil || !slices.ContainsFunc(m.code[s.earlier():s.start], func(t Token) bool { return t.Is(m.code[s.lead].Text) })
 }
 
-// isNamedEarlier reports whether a statement's function has a name before the statement.
-func (f *file) isNamedEarlier(s *statement, name string) bool {
-	earlier := f.code[min(max(s.function.start, s.start-maxEarlier), s.start):s.start]
-	return slices.ContainsFunc(earlier, func(t Token) bool { return t.Is(name) })
-}
+// earlier returns where to start looking for what a statement's function did before it.
+func (s *statement) earlier() int { return min(max(s.function.start, s.start-maxEarlier), s.start) }
 
 // maxEarlier bounds the search for a name's earlier use.
 const maxEarlier = 4000

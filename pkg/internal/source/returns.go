@@ -2,6 +2,7 @@ package source
 
 import (
 	"fmt"
+	"go/token"
 	"slices"
 	"strings"
 )
@@ -142,7 +143,17 @@ func (m *mutator) breakReturn(s *statement, value span) {
 func (m *mutator) isOuterName(s *statement, v span) bool {
 	name := m.code[v.from]
 	isName := name.Kind == Word && (v.to-v.from == 1 || (v.to-v.from == 3 && m.code[v.from+1].Is(".")))
-	return isName && !m.isNamedEarlier(s, name.Text)
+	return isName && (token.IsExported(name.Text) || !m.mayDeclare(s, name.Text))
+}
+
+// mayDeclare reports whether a statement's function has a name before the statement, other than as a plain use.
+func (f *file) mayDeclare(s *statement, name string) bool {
+	for i := s.earlier(); i < s.start; i++ {
+		if f.code[i].Is(name) && !f.code[i+1].Is(".") && !f.code.At(i-1).isAny("==", "!=", "<", "<=", ">", ">=", "=", ":=", "return", "case") {
+			return true
+		}
+	}
+	return false
 }
 
 // isEmpty reports whether a value is one that its tests could not tell from none.
