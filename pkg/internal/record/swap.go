@@ -85,7 +85,7 @@ func (w *watch) loop() {
 func (w *watch) look() {
 	for _, file := range w.inputs() {
 		now, _ := stampOf(w.root, file)
-		if !now.changed.After(w.started) || now == w.stamps[file] {
+		if !now.changed.After(w.started.Add(-clockTick)) || now == w.stamps[file] {
 			continue
 		}
 		w.stamps[file] = now
@@ -111,7 +111,9 @@ func (w *watch) stop() []string {
 		w.look()
 	}
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(w.stamps)), func(file string) bool {
-		return !w.isInput(file) || (!headMoved && !w.heldOther(file))
+		// A time in the tick before the start may be that of the author's last edit.
+		movedWithHead := headMoved && w.stamps[file].changed.After(w.started)
+		return !w.isInput(file) || (!movedWithHead && !w.heldOther(file))
 	})
 }
 
