@@ -24,6 +24,8 @@ const (
 	forgetAfter = 30 * 24 * time.Hour
 	mostWrites  = 500 // remembered by name in one turn
 	mostSeen    = 16
+	// fileTimeLag is the longest step in which the kernel's file times advance.
+	fileTimeLag = 10 * time.Millisecond
 )
 
 // conversation is what the guard remembers between the calls of one
@@ -144,7 +146,7 @@ func (t turn) with(d warrant.Decision) turn {
 	}
 	if t.Since == 0 && (d.Opaque || len(written) > mostWrites) {
 		// It is compared with the times of files, so it comes from the real clock.
-		t.Since = time.Now().UnixNano()
+		t.Since = time.Now().Add(-fileTimeLag).UnixNano()
 	}
 	return t
 }
