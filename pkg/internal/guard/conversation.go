@@ -17,6 +17,7 @@ import (
 
 	"github.com/git-tenon/git-tenon/pkg/internal/agent"
 	"github.com/git-tenon/git-tenon/pkg/internal/msg"
+	"github.com/git-tenon/git-tenon/pkg/internal/runner"
 	"github.com/git-tenon/git-tenon/pkg/internal/warrant"
 )
 
@@ -24,8 +25,6 @@ const (
 	forgetAfter = 30 * 24 * time.Hour
 	mostWrites  = 500 // remembered by name in one turn
 	mostSeen    = 16
-	// fileTimeLag is the longest step in which the kernel's file times advance.
-	fileTimeLag = 10 * time.Millisecond
 )
 
 // conversation is what the guard remembers between the calls of one
@@ -145,8 +144,9 @@ func (t turn) with(d warrant.Decision) turn {
 		t.Wrote = written
 	}
 	if t.Since == 0 && (d.Opaque || len(written) > mostWrites) {
-		// It is compared with the times of files, so it comes from the real clock.
-		t.Since = time.Now().Add(-fileTimeLag).UnixNano()
+		// It is compared with the times of files, so it comes from the real clock,
+		// less the one step by which they lag. An edit before that is the user's.
+		t.Since = time.Now().Add(-runner.ClockTick / 2).UnixNano()
 	}
 	return t
 }

@@ -13,10 +13,8 @@ import (
 	"github.com/git-tenon/git-tenon/pkg/internal/config"
 	"github.com/git-tenon/git-tenon/pkg/internal/git"
 	"github.com/git-tenon/git-tenon/pkg/internal/ledger"
+	"github.com/git-tenon/git-tenon/pkg/internal/runner"
 )
-
-// clockTick is longer than the steps in which the kernel's file times advance.
-const clockTick = 20 * time.Millisecond
 
 // surveyor keeps a site in step with the working tree while suites run in it.
 // Asking git after each suite would cost the whole tree every time, so between
@@ -137,7 +135,7 @@ func (s *surveyor) stirred(suite *config.Suite) bool {
 	if err != nil {
 		return true
 	}
-	since := s.surveyed.Add(-clockTick)
+	since := s.surveyed.Add(-runner.ClockTick)
 	dirs := map[string]bool{".": true}
 	for _, file := range files {
 		stamp, exists := stampOf(s.site.Root, file)

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/git-tenon/git-tenon/pkg/internal/runner"
 )
 
 const (
@@ -85,7 +87,7 @@ func (w *watch) loop() {
 func (w *watch) look() {
 	for _, file := range w.inputs() {
 		now, _ := stampOf(w.root, file)
-		if !now.changed.After(w.started.Add(-clockTick)) || now == w.stamps[file] {
+		if !now.changed.After(w.started.Add(-runner.ClockTick)) || now == w.stamps[file] {
 			continue
 		}
 		w.stamps[file] = now

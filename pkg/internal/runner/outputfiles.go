@@ -12,8 +12,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// clockTick is longer than the steps in which the kernel's file times advance.
-const clockTick = 20 * time.Millisecond
+// ClockTick is twice the longest step in which the kernel's file times advance.
+const ClockTick = 20 * time.Millisecond
 
 // outputFiles tells the files that a command writes from those it found.
 type outputFiles struct {
@@ -40,7 +40,7 @@ func expectFiles(root string, patterns []string, isSpent func(name string) bool)
 		f.old[name] = f.stamp(name)
 	}
 	if len(f.old) > 0 {
-		time.Sleep(clockTick)
+		time.Sleep(ClockTick)
 	}
 	return f
 }
