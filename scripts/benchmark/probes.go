@@ -123,6 +123,8 @@ func mutantRows(l *lab) {
 	l.run(tenon(repo, "passed", "run", "--no-probe").with(env))
 	l.sh(repo, `git add -A; git commit -q -m work`)
 	ours := l.run(tenon(repo, "were noticed", "probe", "--only", "mutants").with(env))
+	// Gremlins sets its time-outs by one run of the tests, so that must not come from Go's cache.
+	env = append(env, "GOFLAGS=-count=1")
 	theirs := l.run(command{dir: repo, env: env, says: "Lived: 1,", args: []string{gremlins, "unleash", "--diff", "main", "--timeout-coefficient", "10"}})
 	l.ratio("probe: time for each mutant tried / gremlins'", "",
 		ours.wall/l.sum(ours, `of (\d+) breaks`), theirs.wall/l.sum(theirs, `(?:Killed|Lived|Timed out): (\d+)`), 0.5)
